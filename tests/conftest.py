@@ -1,0 +1,57 @@
+"""Fixtures. Most tests share one server and keep to tables of their own."""
+
+import os
+from collections.abc import Iterator
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.client import Connection, Table  # noqa: E402
+from support.process import BINARY, HOST, Launch, Server  # noqa: E402
+
+# Python's HTTP clients would send even loopback requests to a configured proxy.
+os.environ["no_proxy"] = HOST
+
+
+def pytest_report_header() -> str:
+    return f"server: {BINARY}"
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    shared = Server(tmp_path_factory.mktemp("shared"))
+    yield shared
+    shared.stop()
+
+
+@pytest.fixture
+def launch(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Launch]:
+    """Starts servers for one test, with the options given."""
+    servers: list[Server] = []
+
+    def start(*options: str) -> Server:
+        servers.append(Server(tmp_path_factory.mktemp("own"), *options))
+        return servers[-1]
+
+    yield start
+    for own in servers:
+        own.kill()
+
+
+@pytest.fixture
+def thrift1(server: Server) -> Iterator[Connection]:
+    with Connection(1, server.address) as connection:
+        yield connection
+
+
+@pytest.fixture
+def thrift2(server: Server) -> Iterator[Connection]:
+    with Connection(2, server.address) as connection:
+        yield connection
+
+
+@pytest.fixture
+def table(thrift2: Connection) -> Table:
+    """An empty table whose families, `f` and `g`, keep one version."""
+    return Table.create(thrift2)

@@ -1,0 +1,1 @@
+"""What the black-box tests share: a server process, clients and small utilities."""

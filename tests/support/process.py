@@ -1,0 +1,101 @@
+"""Runs the server binary on loopback ports that the system picks."""
+
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from support.waiting import PATIENCE_SECONDS, wait_until
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("CELLAR_BINARY", REPOSITORY / "build" / "cellar"))
+HOST = "127.0.0.1"
+MIB = 1 << 20
+
+
+def serve_command(data: Path, *options: str) -> list[str]:
+    listeners = {
+        "--thrift": f"{HOST}:0",
+        "--admin": f"{HOST}:0",
+        "--rest": "off",
+        "--riak-http": "off",
+        "--riak-pb": "off",
+    }
+    defaults = [word for pair in listeners.items() if pair[0] not in options for word in pair]
+    return [str(BINARY), "serve", "--data", str(data), *defaults, *options]
+
+
+class Server:
+    """One server, whose data and log live under `directory`. The ports change at each start."""
+
+    def __init__(self, directory: Path, *options: str) -> None:
+        self.data = directory / "data"
+        self.log = directory / "server.log"
+        self.options = options
+        self.start()
+
+    def start(self) -> None:
+        with self.log.open("wb") as log:
+            self.process = subprocess.Popen(serve_command(self.data, *self.options), stdout=log, stderr=log)
+        try:
+            self.port = self._await_listener("thrift")
+            self.admin_port = self._await_listener("admin")
+        except BaseException:
+            self.kill()
+            raise
+        self.address = f"{HOST}:{self.port}"
+
+    def _await_listener(self, name: str) -> int:
+        def announced() -> re.Match[str] | None:
+            assert self.running, f"the server exited with {self.process.returncode}:\n{self.log.read_text()}"
+            return re.search(rf"{name} listening on {re.escape(HOST)}:(\d+)\D", self.log.read_text())
+
+        return int(wait_until(announced, f"the {name} listener")[1])
+
+    @property
+    def running(self) -> bool:
+        return self.process.poll() is None
+
+    def terminate(self) -> None:
+        self.process.send_signal(signal.SIGTERM)
+
+    def expect_clean_exit(self) -> None:
+        try:
+            status = self.process.wait(PATIENCE_SECONDS)
+        finally:
+            self.kill()
+        assert status == 0, f"the server exited with {status}:\n{self.log.read_text()}"
+
+    def stop(self) -> None:
+        self.terminate()
+        self.expect_clean_exit()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self) -> None:
+        self.stop()
+        self.start()
+
+    def _status(self, field: str) -> int:
+        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
+
+    def peak_memory(self) -> int:
+        return self._status("VmHWM") * 1024
+
+    def thread_count(self) -> int:
+        return self._status("Threads")
+
+    def disk_usage(self) -> int:
+        while True:
+            try:
+                return sum(path.stat().st_size for path in self.data.rglob("*"))
+            except FileNotFoundError:
+                continue  # The store removed a file during the listing.
+
+
+Launch = Callable[..., Server]
