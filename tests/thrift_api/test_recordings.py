@@ -1,0 +1,28 @@
+"""The scenarios recorded from HBase, each in all six modes."""
+
+from functools import partial
+
+import pytest
+
+from answers import for_cellar
+from replay import Replayer, load_recordings
+from support.process import Server
+from support.waiting import in_parallel
+from wire import MODES, Client
+
+RECORDINGS = load_recordings()
+
+
+@pytest.fixture(scope="module")
+def replayers(server: Server) -> list[Replayer]:
+    return [Replayer(partial(Client, address=server.address, mode=mode)) for mode in MODES]
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_scenario(replayers: list[Replayer], name: str) -> None:
+    scenario = for_cellar(RECORDINGS[name])
+    # Side by side, so that a scenario's sleeps are paid once.
+    problems = in_parallel(len(MODES), lambda index: replayers[index].run(scenario))
+    if any(problems):
+        lines = [f"{mode}: {problem}" for mode, problem in zip(MODES, problems, strict=True) if problem]
+        pytest.fail("\n".join([scenario["about"], *lines]), pytrace=False)
