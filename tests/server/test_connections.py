@@ -1,0 +1,91 @@
+"""Connections are cheap and stay open."""
+
+import resource
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from support.client import open_table
+from support.process import MIB, Launch, Server
+from support.raw import RawConnection
+from support.waiting import wait_until
+from wire import FRAMINGS
+
+CONNECTIONS = 10_000
+USUAL_FILE_LIMIT = 1024
+KEEPALIVE_TIMER = "02"
+
+
+@pytest.fixture
+def hard_file_limit() -> Iterator[int]:
+    """Lets a test change its own soft limit on open files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    yield hard
+    resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+
+
+def test_ten_thousand_connections_are_all_served(launch: Launch, hard_file_limit: int) -> None:
+    if hard_file_limit < CONNECTIONS + USUAL_FILE_LIMIT:
+        pytest.skip(f"the hard limit on open files is only {hard_file_limit}")
+    # The server starts with a login shell's soft limit, and has to raise it.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (USUAL_FILE_LIMIT, hard_file_limit))
+    server = launch("--memory", "256MiB")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_file_limit, hard_file_limit))
+
+    with ExitStack() as stack:
+        connections = []
+        for _ in range(CONNECTIONS):
+            connections.append(stack.enter_context(RawConnection(server.port, "framed-binary")))
+            assert "result" in connections[-1].call("getClusterId", {})
+        with open_table(server.address) as newcomer:
+            assert newcomer.increment("r", "f:n") == 1
+
+        request = connections[0].request("exists", {"table": newcomer.name, "tget": {"row": "r"}})
+        for connection in connections:
+            connection.socket.sendall(request)
+        assert all(connection.receive("exists") == {"result": True} for connection in connections)
+        assert server.thread_count() < CONNECTIONS // 10
+        assert server.peak_memory() < 256 * MIB
+
+    descriptors = Path(f"/proc/{server.process.pid}/fd")
+    wait_until(lambda: len(list(descriptors.iterdir())) < USUAL_FILE_LIMIT, "the server to close its ends")
+
+
+def test_the_server_recovers_from_running_out_of_files(launch: Launch) -> None:
+    server = launch()
+    limit = 200
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (limit, limit))
+    with RawConnection(server.port) as first:
+        cluster_id = first.call("getClusterId", {})
+        with ExitStack() as stack:
+            for _ in range(limit + 50):
+                stack.enter_context(RawConnection(server.port))
+            assert first.call("getClusterId", {}) == cluster_id
+    with RawConnection(server.port) as later:
+        assert later.call("getClusterId", {}) == cluster_id
+
+
+@pytest.mark.parametrize("seconds", [2, pytest.param(200, marks=pytest.mark.slow)])
+def test_idle_connections_still_work(server: Server, seconds: int) -> None:
+    with ExitStack() as stack:
+        used = [stack.enter_context(RawConnection(server.port, f"{framing}-binary")) for framing in FRAMINGS]
+        never_used = stack.enter_context(RawConnection(server.port))
+        before = [connection.call("getClusterId", {}) for connection in used]
+        time.sleep(seconds)
+        assert [connection.call("getClusterId", {}) for connection in used] == before
+        assert never_used.call("getClusterId", {}) == before[0]
+
+
+def test_the_server_probes_idle_connections_with_tcp_keepalive(server: Server) -> None:
+    def pending_timers(client_port: int) -> list[str]:
+        sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+        ends = (f"{server.port:04X}", f"{client_port:04X}")
+        return [fields[5][:2] for fields in sockets if (fields[1][-4:], fields[2][-4:]) == ends]
+
+    with RawConnection(server.port) as connection:
+        assert "result" in connection.call("getClusterId", {})
+        client_port = connection.socket.getsockname()[1]
+        wait_until(lambda: KEEPALIVE_TIMER in pending_timers(client_port), "a keepalive timer on the server's end")

@@ -1,0 +1,78 @@
+"""Starting up, and refusing to."""
+
+import subprocess
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from support.client import open_table
+from support.process import HOST, Launch, Server, serve_command
+from support.waiting import PATIENCE_SECONDS
+
+
+def failed_start(data: Path, *options: str) -> str:
+    outcome = subprocess.run(serve_command(data, *options), capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+    assert outcome.returncode > 0
+    return outcome.stderr
+
+
+def refusal(data: Path) -> str:
+    """The one line with which the server declines a directory."""
+    lines = failed_start(data).splitlines()
+    assert len(lines) == 1
+    return lines[0]
+
+
+def test_health_answers_200(server: Server) -> None:
+    with urllib.request.urlopen(f"http://{HOST}:{server.admin_port}/health", timeout=PATIENCE_SECONDS) as response:
+        assert response.status == 200
+
+
+def test_a_new_directory_gets_a_format_version(server: Server) -> None:
+    assert (server.data / "FORMAT").read_text() == "cellar-format 1\n"
+
+
+def test_an_existing_empty_directory_is_adopted(tmp_path: Path) -> None:
+    (tmp_path / "data").mkdir()
+    Server(tmp_path).stop()
+    assert (tmp_path / "data" / "FORMAT").exists()
+
+
+def test_a_second_server_on_a_directory_is_refused(server: Server) -> None:
+    assert "in use" in refusal(server.data)
+    with open_table(server.address) as table:
+        assert table.increment("r", "f:n") == 1
+
+
+def test_a_newer_format_is_refused_and_left_alone(launch: Launch) -> None:
+    server = launch()
+    server.stop()
+    (server.data / "FORMAT").write_text("cellar-format 2\n")
+    before = {path: path.read_bytes() for path in server.data.rglob("*") if path.is_file()}
+    assert "newer" in refusal(server.data)
+    assert {path: path.read_bytes() for path in server.data.rglob("*") if path.is_file()} == before
+
+
+def test_somebody_elses_directory_is_refused_and_left_alone(tmp_path: Path) -> None:
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "not a Cellar data directory" in refusal(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.parametrize("content", ["", "something else\n", "cellar-format x\n"])
+def test_an_unreadable_format_is_refused(tmp_path: Path, content: str) -> None:
+    (tmp_path / "FORMAT").write_text(content)
+    assert str(tmp_path) in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "mention"),
+    [("--memory", "127MiB", "128"), ("--memory", "plenty", "plenty"), ("--thrift", "no-port", "no-port")],
+)
+def test_a_bad_option_is_explained(tmp_path: Path, option: str, value: str, mention: str) -> None:
+    assert mention in failed_start(tmp_path, option, value)
+
+
+def test_a_port_in_use_is_named(server: Server, tmp_path: Path) -> None:
+    assert server.address in failed_start(tmp_path, "--thrift", server.address)
