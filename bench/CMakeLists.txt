@@ -1,0 +1,23 @@
+# The load generator shares no code with the server, so that it judges any endpoint alike.
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(BENCH_THRIFT REQUIRED IMPORTED_TARGET thrift)
+
+add_executable(cellar-bench EXCLUDE_FROM_ALL
+  loadgen/connection.cc
+  loadgen/main.cc
+  loadgen/measure.cc
+  loadgen/thrift2/call_builder.cc
+  loadgen/thrift2/check_and_put.cc
+  loadgen/thrift2/increments.cc
+  loadgen/thrift2/reads.cc
+  loadgen/thrift2/reply.cc
+  loadgen/thrift2/table.cc
+  loadgen/thrift2/writes.cc
+)
+target_compile_features(cellar-bench PRIVATE cxx_std_20)
+target_include_directories(cellar-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cellar-bench PRIVATE CLI11::CLI11 fmt::fmt PkgConfig::BENCH_THRIFT Threads::Threads)
+set_target_properties(cellar-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "loadgen/measure.h"
+#include "loadgen/options.h"
+#include "loadgen/thrift2/workloads.h"
+
+namespace cellar::bench {
+namespace {
+
+using WorkloadFactory = std::unique_ptr<Workload> (*)(const Options&);
+
+const std::map<std::string, WorkloadFactory> kWorkloads = {
+    {"load", thrift2::NewLoad},
+    {"get", thrift2::NewGet},
+    {"put", thrift2::NewPut},
+    {"increment", thrift2::NewIncrement},
+    {"hot-increment", thrift2::NewHotIncrement},
+    {"check-and-put", thrift2::NewCheckAndPut},
+    {"scan", thrift2::NewScan},
+};
+
+void Describe(CLI::App& app, std::string& workload, Options& options) {
+  const CLI::Range count(1, 1'000'000'000);
+  app.option_defaults()->always_capture_default();
+  app.add_option("endpoint", options.endpoint, "HOST:PORT of a Thrift 2 server (framed, binary)")->required();
+  app.add_option("-w,--workload", workload, "load drops and refills the table, which the others need")
+      ->required()
+      ->check(CLI::IsMember(kWorkloads));
+  app.add_option("-c,--connections", options.connections, "Each has one call in flight")->check(count);
+  app.add_option("-d,--duration", options.duration_seconds, "Seconds; load runs until it is done")
+      ->check(CLI::Range(0.001, 86'400.0));
+  app.add_option("--threads", options.threads, "Threads to share the connections among")->check(count);
+  app.add_option("--table", options.table, "The table to use");
+  app.add_option("--rows", options.rows, "Rows in the table")->check(count);
+  app.add_option("--cells", options.cells_per_row, "Cells in a row")->check(count);
+  app.add_option("--value-size", options.value_bytes, "Bytes in a cell")->check(count);
+  app.add_option("--server-pid", options.server_pid, "Also report this process's CPU time");
+}
+
+void PrintJson(const Measurement& result) {
+  fmt::print(R"({{"calls": {}, "per_second": {:.1f}, "p50_ms": {:.3f}, "p99_ms": {:.3f}, )"
+             R"("client_cpu_us_per_call": {:.1f}, "server_cpu_us_per_call": {:.1f}}})"
+             "\n",
+             result.calls, result.per_second, result.p50_ms, result.p99_ms, result.client_cpu_us_per_call,
+             result.server_cpu_us_per_call);
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Runs one workload against a server, checks every reply, and prints the result as JSON.");
+  std::string workload;
+  Options options;
+  Describe(app, workload, options);
+  CLI11_PARSE(app, argc, argv);
+  try {
+    PrintJson(Measure(*kWorkloads.at(workload)(options), options));
+    return 0;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "cellar-bench: {} on {}: {}\n", workload, options.endpoint, error.what());
+    return 1;
+  }
+}
+
+}  // namespace
+}  // namespace cellar::bench
+
+int main(int argc, char** argv) { return cellar::bench::Main(argc, argv); }

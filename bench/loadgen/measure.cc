@@ -1,0 +1,131 @@
+#include "loadgen/measure.h"
+
+#include <sys/epoll.h>
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+#include <future>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "loadgen/connection.h"
+#include "loadgen/posix.h"
+
+namespace cellar::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Latencies = std::vector<Clock::duration>;
+using Seconds = std::chrono::duration<double>;
+
+struct Conversation {
+  Connection connection;
+  std::unique_ptr<Client> client;
+  Clock::time_point sent_at{};
+};
+
+// Returns false if the client has nothing left to send.
+bool SendNext(Conversation& conversation) {
+  const std::string_view request = conversation.client->NextRequest();
+  if (request.empty()) return false;
+  conversation.sent_at = Clock::now();
+  conversation.connection.Send(request);
+  return true;
+}
+
+// Sends until the deadline, then waits for the calls in flight so that totals can be checked exactly.
+Latencies Drive(std::span<Conversation> conversations, Clock::time_point deadline) {
+  const FileDescriptor epoll(Checked(epoll_create1(0), "epoll_create1"));
+  size_t in_flight = 0;
+  for (Conversation& conversation : conversations) {
+    epoll_event event{.events = EPOLLIN, .data = {.ptr = &conversation}};
+    Checked(epoll_ctl(epoll.get(), EPOLL_CTL_ADD, conversation.connection.descriptor(), &event), "epoll_ctl");
+    if (SendNext(conversation)) ++in_flight;
+  }
+
+  constexpr int kTimeoutMs = std::chrono::milliseconds(kStallLimit).count();
+  Latencies latencies;
+  std::vector<epoll_event> events(conversations.size());
+  while (in_flight > 0) {
+    const int ready = epoll_wait(epoll.get(), events.data(), static_cast<int>(events.size()), kTimeoutMs);
+    if (ready < 0 && errno == EINTR) continue;
+    if (Checked(ready, "epoll_wait") == 0) throw std::runtime_error("the server stopped answering");
+    for (const epoll_event& event : std::span(events).first(static_cast<size_t>(ready))) {
+      Conversation& conversation = *static_cast<Conversation*>(event.data.ptr);
+      const std::optional<std::string_view> reply = conversation.connection.Receive();
+      if (!reply) continue;
+      const Clock::time_point now = Clock::now();
+      latencies.push_back(now - conversation.sent_at);
+      conversation.client->CheckReply(*reply);
+      if (now >= deadline || !SendNext(conversation)) --in_flight;
+    }
+  }
+  return latencies;
+}
+
+Latencies DriveOnThreads(std::span<Conversation> conversations, size_t threads, Clock::time_point deadline) {
+  std::vector<std::future<Latencies>> shares;
+  for (size_t threads_left = std::min(threads, conversations.size()); threads_left > 0; --threads_left) {
+    const size_t share = conversations.size() / threads_left;
+    shares.push_back(std::async(std::launch::async, Drive, conversations.first(share), deadline));
+    conversations = conversations.subspan(share);
+  }
+  Latencies all;
+  for (std::future<Latencies>& share : shares) {
+    const Latencies latencies = share.get();
+    all.insert(all.end(), latencies.begin(), latencies.end());
+  }
+  return all;
+}
+
+double PercentileMs(Latencies& latencies, size_t percent) {
+  const auto position = latencies.begin() + static_cast<std::ptrdiff_t>(latencies.size() * percent / 100);
+  std::ranges::nth_element(latencies, position);
+  return std::chrono::duration<double, std::milli>(*position).count();
+}
+
+// User plus system time over all of a process's threads; zero for pid zero.
+double CpuMicroseconds(pid_t pid) {
+  if (pid == 0) return 0;
+  clockid_t clock{};
+  if (clock_getcpuclockid(pid, &clock) != 0) throw std::runtime_error("no process has pid " + std::to_string(pid));
+  timespec used{};
+  Checked(clock_gettime(clock, &used), "clock_gettime");
+  return static_cast<double>(used.tv_sec) * 1e6 + static_cast<double>(used.tv_nsec) / 1e3;
+}
+
+}  // namespace
+
+Measurement Measure(Workload& workload, const Options& options) {
+  workload.Prepare();
+  std::vector<Conversation> conversations;
+  conversations.reserve(options.connections);
+  for (size_t index = 0; index < options.connections; ++index) {
+    conversations.push_back({Connection(options.endpoint, workload.framing()), workload.NewClient(index)});
+  }
+
+  const double client_cpu_before = CpuMicroseconds(getpid());
+  const double server_cpu_before = CpuMicroseconds(options.server_pid);
+  const Clock::time_point start = Clock::now();
+  const auto duration = std::chrono::duration_cast<Clock::duration>(Seconds(options.duration_seconds));
+  const Clock::time_point deadline = workload.total_items() ? Clock::time_point::max() : start + duration;
+  Latencies latencies = DriveOnThreads(conversations, options.threads, deadline);
+  const Seconds elapsed = Clock::now() - start;
+  const double client_cpu = CpuMicroseconds(getpid()) - client_cpu_before;
+  const double server_cpu = CpuMicroseconds(options.server_pid) - server_cpu_before;
+
+  const uint64_t calls = latencies.size();
+  workload.Verify(calls);
+  return {
+      .calls = calls,
+      .per_second = static_cast<double>(workload.total_items().value_or(calls)) / elapsed.count(),
+      .p50_ms = PercentileMs(latencies, 50),
+      .p99_ms = PercentileMs(latencies, 99),
+      .client_cpu_us_per_call = client_cpu / static_cast<double>(calls),
+      .server_cpu_us_per_call = server_cpu / static_cast<double>(calls),
+  };
+}
+
+}  // namespace cellar::bench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "loadgen/options.h"
+#include "loadgen/workload.h"
+
+namespace cellar::bench {
+
+struct Measurement {
+  uint64_t calls = 0;
+  double per_second = 0;  // Calls, or the workload's items if it has a total.
+  double p50_ms = 0;
+  double p99_ms = 0;
+  double client_cpu_us_per_call = 0;
+  double server_cpu_us_per_call = 0;  // Zero without Options::server_pid.
+};
+
+// Prepares, runs and verifies the workload. Each connection sends its next call as soon as the last is answered.
+Measurement Measure(Workload& workload, const Options& options);
+
+}  // namespace cellar::bench

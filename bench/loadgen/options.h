@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace cellar::bench {
+
+struct Options {
+  std::string endpoint;  // HOST:PORT
+  std::string table = "cellar_bench";
+  size_t connections = 64;
+  size_t threads = 1;
+  double duration_seconds = 5;
+  size_t rows = 200'000;
+  size_t cells_per_row = 10;
+  size_t value_bytes = 100;
+  int server_pid = 0;  // Zero if the server's CPU time is not wanted.
+};
+
+}  // namespace cellar::bench

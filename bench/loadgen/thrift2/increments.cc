@@ -1,0 +1,74 @@
+#include <stdexcept>
+
+#include "loadgen/random.h"
+#include "loadgen/thrift2/table.h"
+#include "loadgen/thrift2/thrift_workload.h"
+#include "loadgen/thrift2/workloads.h"
+
+namespace cellar::bench::thrift2 {
+namespace {
+
+class IncrementClient final : public Client {
+ public:
+  IncrementClient(const Options& options, RowKind kind, size_t counters) : counters_(counters) {
+    CallBuilder builder("increment");
+    builder.Binary(1, options.table);
+    builder.Struct(2, [&] {
+      key_ = builder.Binary(1, RowKey(kind, 0));
+      builder.StructList(2, 1, [&](size_t) {
+        builder.Binary(1, kFamily);
+        builder.Binary(2, kNumberColumn);
+        builder.I64(3, 1);
+      });
+    });
+    call_ = builder.Finish();
+  }
+
+  std::string_view NextRequest() override {
+    SetRowNumber(key_.In(call_), random_.Below(counters_));
+    return call_;
+  }
+
+  void CheckReply(std::string_view frame) override {
+    const RowSummary row = Reply(frame).ReadRow();
+    if (row.cells != 1 || row.last_value.size() != sizeof(int64_t)) {
+      throw std::runtime_error("an increment did not return one 8-byte cell");
+    }
+  }
+
+ private:
+  size_t counters_;
+  Random random_;
+  std::string call_;
+  Slot key_;
+};
+
+class IncrementWorkload final : public ThriftWorkload {
+ public:
+  IncrementWorkload(const Options& options, RowKind kind, size_t counters)
+      : ThriftWorkload(options), kind_(kind), counters_(counters) {}
+
+  std::unique_ptr<Client> NewClient(size_t /*index*/) override {
+    return std::make_unique<IncrementClient>(options(), kind_, counters_);
+  }
+
+  void Prepare() override { sum_before_ = Table(options()).SumOfNumbers(kind_); }
+  void Verify(uint64_t calls) override { Table(options()).CheckSum(kind_, sum_before_ + calls); }
+
+ private:
+  RowKind kind_;
+  size_t counters_;
+  uint64_t sum_before_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> NewIncrement(const Options& options) {
+  return std::make_unique<IncrementWorkload>(options, RowKind::kCounter, options.rows);
+}
+
+std::unique_ptr<Workload> NewHotIncrement(const Options& options) {
+  return std::make_unique<IncrementWorkload>(options, RowKind::kHotCounter, 1);
+}
+
+}  // namespace cellar::bench::thrift2

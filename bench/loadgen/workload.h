@@ -1,0 +1,43 @@
+// What a protocol implements to be measured. A wrong answer is reported by throwing, which ends the run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+namespace cellar::bench {
+
+// Returns the size of the reply that starts with `received`, or nothing if that cannot be told yet.
+using Framing = std::optional<size_t> (*)(std::string_view received);
+
+// One connection's conversation: requests and replies alternate.
+class Client {
+ public:
+  virtual ~Client() = default;
+
+  // Returns bytes that stay valid until the next call; none once a finite workload is done.
+  virtual std::string_view NextRequest() = 0;
+  virtual void CheckReply(std::string_view reply) = 0;
+};
+
+// Clients may run on different threads, so they share nothing that changes.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  virtual Framing framing() const = 0;
+
+  // Set by workloads that do a fixed amount of work instead of running for a duration. The rate then counts these.
+  virtual std::optional<uint64_t> total_items() const { return std::nullopt; }
+
+  // `index` counts connections from zero.
+  virtual std::unique_ptr<Client> NewClient(size_t index) = 0;
+
+  // These two run outside the timed part. `calls` is how many were answered, which is all that were sent.
+  virtual void Prepare() {}
+  virtual void Verify(uint64_t /*calls*/) {}
+};
+
+}  // namespace cellar::bench
