@@ -1,0 +1,1 @@
+"""Measures Cellar, alone or side by side with another Thrift 2 server."""

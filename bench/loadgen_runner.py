@@ -1,0 +1,56 @@
+"""Runs cellar-bench and reads its results."""
+
+import json
+import statistics
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from bench.processes import output_of
+from bench.workloads import Workload
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    name: str
+    address: str
+    pid: int = 0  # Zero when the process is not ours.
+
+
+@dataclass(frozen=True)
+class Measurement:
+    calls: float
+    per_second: float
+    p50_ms: float
+    p99_ms: float
+    client_cpu_us_per_call: float
+    server_cpu_us_per_call: float
+
+
+def median_of(runs: Sequence[Measurement]) -> Measurement:
+    """Each figure's median, taken separately."""
+    return Measurement(*(statistics.median(figures) for figures in zip(*map(astuple, runs), strict=True)))
+
+
+@dataclass(frozen=True)
+class LoadGenerator:
+    binary: Path
+    connections: int
+    threads: int
+    rows: int
+    cells: int
+    value_size: int
+
+    def run(self, workload: Workload, endpoint: Endpoint, seconds: float) -> Measurement:
+        options = {
+            "workload": workload.loadgen_workload,
+            "connections": workload.fixed_connections or self.connections,
+            "threads": self.threads,
+            "duration": seconds,
+            "rows": self.rows,
+            "cells": self.cells,
+            "value-size": self.value_size,
+            "server-pid": endpoint.pid,
+        }
+        command = [str(self.binary), endpoint.address, *(f"--{name}={value}" for name, value in options.items())]
+        return Measurement(**json.loads(output_of(command)))

@@ -1,0 +1,42 @@
+"""The command line of `./run bench`."""
+
+import argparse
+from pathlib import Path
+
+from bench.workloads import WORKLOADS
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="./run bench",
+        description="Starts Cellar on an empty directory, measures it, and prints a Markdown table.",
+        allow_abbrev=False,
+    )
+    names = [workload.name for workload in WORKLOADS]
+    add = parser.add_argument
+    add("--workload", nargs="+", choices=names, default=names, metavar="NAME", help=f"any of: {', '.join(names)}")
+    add("--peer", metavar="HOST:PORT", help="also measure this Thrift 2 server; its table cellar_bench is replaced")
+    add("--redis", action="store_true", help="also measure Redis's synced increments, as a yardstick")
+    add("--runs", type=count, default=3, help="report the median of this many (%(default)s)")
+    add("--duration", type=float, default=5, help="seconds in a run (%(default)s)")
+    add("--warm-up", type=float, help="unmeasured seconds before each workload (1, or 10 with a peer)")
+    add("--connections", type=count, default=64, help="where the workload does not fix them (%(default)s)")
+    add("--threads", type=count, default=1, help="threads in the load generator (%(default)s)")
+    add("--rows", type=count, default=200_000, help="rows in the table (%(default)s)")
+    add("--cells", type=count, default=10, help="cells in a row (%(default)s)")
+    add("--value-size", type=count, default=100, help="bytes in a cell (%(default)s)")
+    add("--server", type=Path, default=BUILD / "cellar", help="the Cellar binary (build/cellar)")
+    add("serve_options", nargs="*", metavar="-- OPTION", help="passed on to `cellar serve`")
+    options = parser.parse_args()
+    if options.warm_up is None:
+        # A JVM takes seconds to compile its hot paths.
+        options.warm_up = 10 if options.peer else 1
+    return options

@@ -1,0 +1,54 @@
+"""Starting and stopping the programs that a benchmark needs."""
+
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+LOOPBACK = "127.0.0.1"
+START_SECONDS_MAX = 30
+STOP_SECONDS_MAX = 10
+
+
+class BenchError(Exception):
+    """A failure whose message says all that the user needs."""
+
+
+def free_ports(count: int) -> list[int]:
+    # All are held at once so that they differ.
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
+
+
+def output_of(command: Sequence[str]) -> str:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise BenchError(result.stderr.strip() or f"{command[0]} exited with status {result.returncode}")
+    return result.stdout
+
+
+@contextmanager
+def serving(command: Sequence[str], log: Path, is_ready: Callable[[], bool]) -> Iterator[int]:
+    """Runs a server for the length of the block, and gives its pid."""
+    with log.open("wb") as output:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    try:
+        deadline = time.monotonic() + START_SECONDS_MAX
+        while not is_ready():
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise BenchError(f"{command[0]} did not start")
+            time.sleep(0.05)
+        yield process.pid
+    except BenchError as error:
+        # The log is about to be deleted with its temporary directory.
+        last_lines = log.read_text(errors="replace").splitlines()[-10:]
+        raise BenchError("\n".join([str(error), *(f"  {log.name}: {line}" for line in last_lines)])) from None
+    finally:
+        process.terminate()
+        try:
+            process.wait(STOP_SECONDS_MAX)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
