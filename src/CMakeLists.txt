@@ -1,0 +1,28 @@
+# A library for each layer, of all the sources in its folder. Each links only the layers that it may include.
+function(add_layer target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PUBLIC ${ARGN})
+endfunction()
+
+add_protobuf_library(catalog_messages ${CMAKE_CURRENT_SOURCE_DIR}/engine/embedded/catalog.proto)
+add_thrift_library(thrift1_messages hbase1 Hbase)
+add_thrift_library(thrift2_messages hbase2 THBaseService)
+
+add_layer(cellar_base base fmt::fmt spdlog::spdlog absl::strings absl::random_random Boost::headers Threads::Threads)
+add_layer(cellar_model model cellar_base PkgConfig::RE2)
+add_layer(cellar_engine engine cellar_model)
+add_layer(cellar_embedded engine/embedded cellar_engine catalog_messages absl::inlined_vector ${ROCKSDB_LIBRARY})
+add_layer(cellar_service service cellar_engine)
+add_layer(cellar_net net cellar_model)
+add_layer(cellar_admin protocol/admin cellar_service cellar_net)
+add_layer(cellar_thrift protocol/thrift cellar_service cellar_net thrift1_messages thrift2_messages absl::flat_hash_map)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
+add_executable(cellar ${cli_sources})
+target_compile_definitions(cellar PRIVATE CELLAR_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cellar PRIVATE cellar_embedded cellar_admin cellar_thrift CLI11::CLI11)
+if(NOT CELLAR_SANITIZERS)
+  target_link_libraries(cellar PRIVATE ${JEMALLOC_LIBRARY})
+endif()

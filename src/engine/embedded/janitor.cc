@@ -1,0 +1,96 @@
+#include "engine/embedded/janitor.h"
+
+#include <rocksdb/convenience.h>
+#include <spdlog/spdlog.h>
+
+#include "base/error.h"
+#include "engine/embedded/store.h"
+
+namespace cellar::embedded {
+namespace {
+
+// Rows that do not fit are offered again by a later compaction.
+constexpr size_t kWaitingRowsMax = 16384;
+constexpr size_t kRowsPerListing = 256;
+
+std::vector<std::string> ListRows(rocksdb::DB& db, SpaceId space, const std::string& after_row) {
+  Effort effort(Effort::Kind::kBlocking);
+  PageSource source(db, {SpacePrefix(space), SpacePrefix(space + 1), nullptr, false}, effort);
+  std::vector<std::string> rows;
+  std::string key = KeyAfterRow(RowPrefix(space, after_row));
+  while (rows.size() < kRowsPerListing && source.Seek(key)) {
+    const PageKeyView found(source.key());
+    rows.push_back(found.row());
+    key = KeyAfterRow(found.row_prefix());
+  }
+  return rows;
+}
+
+}  // namespace
+
+void Janitor::PurgeDroppedSpaces() {
+  chores_.Add("purge", [this] { Purge(); });
+}
+
+void Janitor::CompactTable(const TableName& name) {
+  chores_.Add("compact " + name.text(), [this, name] {
+    const std::shared_ptr<const Table> table = store_.catalog()->TableNamed(name);
+    ReclaimRows(name, table->cell_space);
+    CompactSpace(table->cell_space);
+    CompactSpace(table->marker_space);
+  });
+}
+
+void Janitor::RemoveRowIfDead(SpaceId space, std::string row) {
+  if (chores_.waiting() >= kWaitingRowsMax) return;
+  const std::string name = RowPrefix(space, row);
+  chores_.Add(name, [this, space, row = std::move(row)] { store_.Reclaim(space, row, false); });
+}
+
+void Janitor::Stop() {
+  stopping_ = true;
+  chores_.Stop();
+}
+
+void Janitor::Purge() {
+  const std::set<SpaceId> spaces = store_.catalog()->dropped_spaces;
+  for (const SpaceId space : spaces) {
+    const std::string low = SpacePrefix(space);
+    const std::string high = SpacePrefix(space + 1);
+    const rocksdb::Slice from(low);
+    const rocksdb::Slice to(high);
+    Check(rocksdb::DeleteFilesInRange(&store_.db(), store_.db().DefaultColumnFamily(), &from, &to, false));
+    CompactSpace(space);
+    if (stopping_) return;
+    store_.EditCatalog([space](Catalog& catalog) { catalog.dropped_spaces.erase(space); });
+  }
+}
+
+void Janitor::ReclaimRows(const TableName& name, SpaceId space) {
+  for (auto rows = ListRows(store_.db(), space, {}); !rows.empty() && !stopping_;
+       rows = ListRows(store_.db(), space, rows.back())) {
+    for (const std::string& row : rows) {
+      try {
+        if (!store_.Reclaim(space, row, true)) return;
+      } catch (const Error& error) {
+        if (error.code() != Code::kTooLarge) throw;
+        spdlog::warn("a row of table {} is too large to tidy: {}", Quoted(name.text()), error.what());
+      }
+    }
+  }
+}
+
+void Janitor::CompactSpace(SpaceId space) {
+  const std::string low = SpacePrefix(space);
+  const std::string high = SpacePrefix(space + 1);
+  const rocksdb::Slice from(low);
+  const rocksdb::Slice to(high);
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
+  options.canceled = &stopping_;
+  const rocksdb::Status status = store_.db().CompactRange(options, &from, &to);
+  if (!stopping_) Check(status);
+}
+
+}  // namespace cellar::embedded

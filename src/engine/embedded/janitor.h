@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "engine/embedded/chores.h"
+#include "engine/embedded/table.h"
+
+namespace cellar::embedded {
+
+class Store;
+
+// Gives disk space back in the background, where compaction alone would be slow to or cannot.
+class Janitor {
+ public:
+  explicit Janitor(Store& store) : store_(store) {}
+
+  // These only queue the work.
+  void PurgeDroppedSpaces();
+  void CompactTable(const TableName& name);
+  void RemoveRowIfDead(SpaceId space, std::string row);
+
+  void AwaitIdle() { chores_.AwaitIdle(); }
+  // Abandons the work. Purging starts again when the store next opens.
+  void Stop();
+
+ private:
+  void Purge();
+  void ReclaimRows(const TableName& name, SpaceId space);
+  void CompactSpace(SpaceId space);
+
+  Store& store_;
+  std::atomic<bool> stopping_ = false;
+  Chores chores_;
+};
+
+}  // namespace cellar::embedded

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "base/bytes.h"
+#include "model/cell.h"
+
+namespace rocksdb {
+class FileSystem;
+}
+
+namespace cellar::embedded {
+
+inline Timestamp SystemTime() {
+  using std::chrono::milliseconds;
+  return std::chrono::duration_cast<milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+struct Options {
+  std::filesystem::path directory;
+  size_t cache_bytes = 64 * kMiB;
+  size_t memtable_bytes = 32 * kMiB;  // All memtables together.
+  // The stored pages that one write may change.
+  size_t rewrite_bytes_max = 64 * kMiB;
+
+  // Tests replace these, to expire a cell without sleeping or to make the disk fail.
+  std::function<Timestamp()> clock = SystemTime;
+  std::shared_ptr<rocksdb::FileSystem> file_system{};
+};
+
+}  // namespace cellar::embedded

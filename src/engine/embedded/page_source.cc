@@ -1,0 +1,78 @@
+#include "engine/embedded/page_source.h"
+
+#include "base/error.h"
+#include "engine/embedded/keys.h"
+#include "engine/embedded/page.h"
+
+namespace cellar::embedded {
+namespace {
+
+// A longer run of deleted or overwritten entries is crossed on the pool.
+constexpr uint64_t kQuickSkipsMax = 4096;
+
+void CheckRead(const rocksdb::Status& status, const Effort& effort) {
+  // A refusal to wait looks like any I/O error. A real one will happen again on the pool.
+  if (!status.ok() && !effort.may_block()) throw Pause();
+  Check(status);
+}
+
+}  // namespace
+
+void Check(const rocksdb::Status& status) {
+  if (status.ok()) return;
+  throw Error(status.IsCorruption() ? Code::kCorruption : Code::kUnavailable, "the store failed: {}",
+              status.ToString());
+}
+
+bool ReadPage(rocksdb::DB& db, std::string_view key, bool cache_blocks, Effort& effort, rocksdb::PinnableSlice& page) {
+  rocksdb::ReadOptions options;
+  options.fill_cache = cache_blocks;
+  const rocksdb::Status status = db.Get(options, db.DefaultColumnFamily(), key, &page);
+  effort.SpendOnEntry(page.size());
+  if (status.IsNotFound()) return false;
+  CheckRead(status, effort);
+  return true;
+}
+
+PageSource::PageSource(rocksdb::DB& db, Options options, Effort& effort)
+    : options_(std::move(options)), low_(options_.low), high_(options_.high), effort_(effort) {
+  rocksdb::ReadOptions read;
+  read.snapshot = options_.snapshot;
+  read.fill_cache = options_.cache_blocks;
+  read.iterate_lower_bound = &low_;
+  read.iterate_upper_bound = &high_;
+  read.max_skippable_internal_keys = effort.may_block() ? 0 : kQuickSkipsMax;
+  iterator_.reset(db.NewIterator(read));
+}
+
+bool PageSource::Seek(std::string_view key) {
+  const bool is_next_key = iterator_->Valid() && key.ends_with('\0') && key.substr(0, key.size() - 1) == this->key();
+  if (is_next_key) {
+    iterator_->Next();
+  } else {
+    iterator_->Seek(key);
+  }
+  return Landed();
+}
+
+bool PageSource::SeekBefore(std::string_view row_prefix) {
+  const bool is_at_only_page = iterator_->Valid() && key().size() == row_prefix.size() + 1 &&
+                               key().starts_with(row_prefix) && !HasEarlierPages(page());
+  if (is_at_only_page) {
+    iterator_->Prev();
+  } else {
+    iterator_->SeekForPrev(row_prefix);
+  }
+  return Landed();
+}
+
+bool PageSource::Landed() {
+  if (!iterator_->Valid()) {
+    CheckRead(iterator_->status(), effort_);
+    return false;
+  }
+  effort_.SpendOnEntry(iterator_->value().size());
+  return true;
+}
+
+}  // namespace cellar::embedded

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <rocksdb/db.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "engine/embedded/effort.h"
+
+namespace cellar::embedded {
+
+// Throws the Error that a failed RocksDB call amounts to.
+void Check(const rocksdb::Status& status);
+
+// Reads one page as it is now. False if there is none.
+bool ReadPage(rocksdb::DB& db, std::string_view key, bool cache_blocks, Effort& effort, rocksdb::PinnableSlice& page);
+
+// Finds pages with keys in [low, high) during one turn. It holds memtables and files, so it must not outlive the turn.
+// A move throws Pause when a quick turn would have to wait.
+class PageSource {
+ public:
+  struct Options {
+    std::string low;
+    std::string high;
+    const rocksdb::Snapshot* snapshot = nullptr;
+    bool cache_blocks = true;
+  };
+
+  PageSource(rocksdb::DB& db, Options options, Effort& effort);
+  PageSource(const PageSource&) = delete;
+  PageSource& operator=(const PageSource&) = delete;
+
+  // To the first page at or after `key`. False if there is none.
+  bool Seek(std::string_view key);
+  // To the last page before the row. False if there is none.
+  bool SeekBefore(std::string_view row_prefix);
+
+  // Valid until the next move.
+  [[nodiscard]] std::string_view key() const { return iterator_->key().ToStringView(); }
+  [[nodiscard]] std::string_view page() const { return iterator_->value().ToStringView(); }
+
+  [[nodiscard]] Effort& effort() const { return effort_; }
+
+ private:
+  bool Landed();
+
+  Options options_;
+  rocksdb::Slice low_;
+  rocksdb::Slice high_;
+  Effort& effort_;
+  std::unique_ptr<rocksdb::Iterator> iterator_;
+};
+
+}  // namespace cellar::embedded

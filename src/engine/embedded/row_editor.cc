@@ -1,0 +1,226 @@
+#include "engine/embedded/row_editor.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "engine/embedded/keys.h"
+#include "engine/embedded/page.h"
+
+namespace cellar::embedded {
+namespace {
+
+// A row up to this size is one entry, read by one point lookup. Changing a cell rewrites its page, so the pages of
+// larger rows are smaller. Neither size is part of the format.
+constexpr size_t kOnlyPageBytesMax = 4 * kKiB;
+constexpr size_t kPageBytesMax = 2 * kKiB;
+// Bounds the cells that one insertion has to move.
+constexpr size_t kHeldCellsMax = 1024;
+// Unchanged pages are kept for the next part of the write only while they take less than this.
+constexpr size_t kCachedBytesMax = kMiB;
+
+size_t SizeOf(std::span<const StoredCell> cells) {
+  size_t bytes = 0;
+  for (const StoredCell& cell : cells) bytes += PagedSize(cell);
+  return bytes;
+}
+
+auto FirstAtOrAfter(std::vector<StoredCell>& cells, const Position& position) {
+  return std::partition_point(cells.begin(), cells.end(), [&](const Position& cell) { return cell < position; });
+}
+
+}  // namespace
+
+RowEditor::RowEditor(rocksdb::DB& db, std::string row_prefix, size_t held_bytes_max, Effort& effort)
+    : db_(db), row_prefix_(std::move(row_prefix)), held_bytes_max_(held_bytes_max), effort_(effort) {
+  OwnedPosition end(Position::RowEnd());
+  rocksdb::PinnableSlice bytes;
+  if (!ReadPage(db, PageKey(row_prefix_, end.view()), true, effort, bytes)) {
+    pages_.emplace(std::move(end), Page{});
+    return;
+  }
+  has_earlier_pages_ = HasEarlierPages(bytes.ToStringView());
+  Page& page = Add(std::move(end), bytes.ToStringView())->second;
+  if (!has_earlier_pages_) page.covers_from = {};
+}
+
+RowEditor::Pages::iterator RowEditor::Add(OwnedPosition bound, std::string_view bytes) {
+  effort_.PauseIfSpentAndQuick();
+  Page page;
+  page.stored = std::make_shared<const std::string>(bytes);
+  page.cells.reserve(16);
+  for (PageReader reader(*page.stored); reader.cell(); reader.Advance()) page.cells.push_back(*reader.cell());
+  Hold(bytes.size());
+  const auto added = pages_.emplace(std::move(bound), std::move(page)).first;
+  CoverOwnCellsOnly(added);
+  return added;
+}
+
+void RowEditor::CoverOwnCellsOnly(Pages::iterator page) {
+  const std::vector<StoredCell>& cells = page->second.cells;
+  page->second.covers_from = cells.empty() ? page->first : OwnedPosition(cells.front());
+}
+
+void RowEditor::Hold(size_t bytes) {
+  held_bytes_ += bytes;
+  if (held_bytes_ > held_bytes_max_) {
+    throw Error(Code::kTooLarge, "the write would rewrite over {} MiB of one row; split it or raise --memory",
+                held_bytes_max_ / kMiB);
+  }
+}
+
+PageSource& RowEditor::source() {
+  if (!source_) source_.emplace(db_, PageSource::Options{row_prefix_, KeyAfterRow(row_prefix_)}, effort_);
+  return *source_;
+}
+
+// The source has found a page. One in memory with the same or an earlier bound stands for it.
+RowEditor::Pages::iterator RowEditor::LoadSourcePageUnless(Pages::iterator held) {
+  OwnedPosition bound = PageKeyView(source_->key()).bound();
+  return bound.view() < held->first.view() ? Add(std::move(bound), source_->page()) : held;
+}
+
+RowEditor::Pages::iterator RowEditor::PageFor(const Position& position) {
+  auto page = pages_.lower_bound(position);
+  if (page->second.covers_from.view() <= position) return page;
+  if (source().Seek(PageKey(row_prefix_, position))) page = LoadSourcePageUnless(page);
+  if (position < page->second.covers_from.view()) page->second.covers_from = OwnedPosition(position);
+  return page;
+}
+
+void RowEditor::Visit(const Position& from, const Position& to, absl::FunctionRef<Verdict(StoredCell&)> visit) {
+  auto page = PageFor(from);
+  while (VisitPage(page->second, from, to, visit) && page->first.view() < to) {
+    effort_.SpendOnEntry(page->second.cells.size());
+    effort_.PauseIfSpentAndQuick();
+    const OwnedPosition bound = page->first;
+    page = Leave(page);
+    if (bound.view() < page->second.covers_from.view() && source().Seek(PageKey(row_prefix_, bound.view()) + '\0')) {
+      page = LoadSourcePageUnless(page);
+    }
+    if (pages_.contains(bound)) page->second.covers_from = bound;
+  }
+}
+
+// Returns whether the walk goes on beyond this page.
+bool RowEditor::VisitPage(Page& page, const Position& from, const Position& to,
+                          absl::FunctionRef<Verdict(StoredCell&)> visit) {
+  auto kept_end = FirstAtOrAfter(page.cells, from);
+  auto cell = kept_end;
+  for (; cell != page.cells.end() && *cell <= to; ++cell) {
+    const Verdict verdict = visit(*cell);
+    if (verdict == Verdict::kStop) break;
+    page.changed |= verdict != Verdict::kKeep;
+    if (verdict != Verdict::kErase) *kept_end++ = *cell;
+  }
+  const bool reached_end = cell == page.cells.end();
+  page.cells.erase(kept_end, cell);
+  return reached_end;
+}
+
+// Frees what a long walk leaves behind, and returns the next page in memory.
+RowEditor::Pages::iterator RowEditor::Leave(Pages::iterator page) {
+  Page& left = page->second;
+  if (held_bytes_ <= kCachedBytesMax || !left.stored || (left.changed && !left.cells.empty())) return std::next(page);
+  held_bytes_ -= left.stored->size();
+  if (!left.changed) {
+    const auto next = pages_.erase(page);
+    CoverOwnCellsOnly(next);
+    return next;
+  }
+  static const auto kEmptied = std::make_shared<const std::string>();
+  left.stored = kEmptied;
+  left.cells = std::vector<StoredCell>();
+  return std::next(page);
+}
+
+void RowEditor::Insert(const StoredCell& cell) {
+  effort_.Spend(PagedSize(cell) + 64);
+  effort_.PauseIfSpentAndQuick();
+  const auto page = PageFor(cell);
+  std::vector<StoredCell>& cells = page->second.cells;
+  page->second.changed = true;
+  const auto place = FirstAtOrAfter(cells, cell);
+  if (place != cells.end() && static_cast<const Position&>(*place) == cell) {
+    *place = cell;
+    return;
+  }
+  cells.insert(place, cell);
+  if (cells.size() > kHeldCellsMax) SplitOff(page, cells.size() / 2);
+}
+
+std::string_view RowEditor::Keep(std::string bytes) {
+  Hold(bytes.size());
+  return kept_.emplace_front(std::move(bytes));
+}
+
+// Moves a page's first cells to a page of their own.
+void RowEditor::SplitOff(Pages::iterator page, size_t cells) {
+  Page& rest = page->second;
+  const auto cut = rest.cells.begin() + static_cast<std::ptrdiff_t>(cells);
+  const StoredCell& last = *std::prev(cut);
+  // A bound at the end of a column sends that column's later versions to the same key, which leaves no tombstone.
+  const bool ends_column = cut == rest.cells.end() || !cut->SameColumn(last);
+  OwnedPosition bound(ends_column ? Position::ColumnEnd(last.family, last.qualifier) : static_cast<Position>(last));
+  Page first{
+      std::move(rest.covers_from), {rest.cells.begin(), cut}, nullptr, rest.stored ? rest.stored : rest.borrowed, true};
+  rest.covers_from = bound;
+  rest.cells.erase(rest.cells.begin(), cut);
+  pages_.emplace_hint(page, std::move(bound), std::move(first));
+}
+
+void RowEditor::SplitToSize(Pages::iterator page) {
+  const std::vector<StoredCell>& cells = page->second.cells;
+  const bool is_tail = std::next(page) == pages_.end();
+  const auto is_only_page = [&] { return !has_earlier_pages_ && pages_.size() == 1; };
+  size_t bytes = SizeOf(cells);
+  if (is_only_page() && bytes <= kOnlyPageBytesMax) return;
+  while (bytes > kPageBytesMax && cells.size() > 1) {
+    const size_t even_share = bytes / ((bytes / kPageBytesMax) + 1);
+    size_t count = 1;
+    size_t taken = PagedSize(cells.front());
+    for (; count + 1 < cells.size() && taken < even_share && taken + PagedSize(cells[count]) <= kPageBytesMax;
+         ++count) {
+      taken += PagedSize(cells[count]);
+    }
+    SplitOff(page, count);
+    bytes -= taken;
+  }
+  // Every call on the row reads the tail, so a large value stays out of it.
+  if (is_tail && !is_only_page() && bytes > kOnlyPageBytesMax) SplitOff(page, 1);
+}
+
+bool RowEditor::EarlierPagesRemain() {
+  bool some_emptied = false;
+  for (auto page = pages_.begin(); std::next(page) != pages_.end(); ++page) {
+    if (!page->second.cells.empty()) return true;
+    some_emptied = true;
+  }
+  if (!has_earlier_pages_) return false;
+  if (!some_emptied && !tail().cells.empty()) return true;
+  // Every earlier page in memory is empty. One that is not in memory has cells.
+  for (std::string key = row_prefix_; source().Seek(key); key.assign(source_->key()).push_back('\0')) {
+    if (!pages_.contains(PageKeyView(source_->key()).bound())) return true;
+  }
+  return false;
+}
+
+void RowEditor::WriteTo(rocksdb::WriteBatch& batch) {
+  for (auto page = pages_.begin(); page != pages_.end(); ++page) {
+    if (page->second.changed) SplitToSize(page);
+  }
+  const bool earlier_pages_remain = EarlierPagesRemain();
+  pages_.rbegin()->second.changed |= earlier_pages_remain != has_earlier_pages_;
+  for (const auto& [bound, page] : pages_) {
+    if (!page.changed) continue;
+    const std::string key = PageKey(row_prefix_, bound.view());
+    const bool flagged = earlier_pages_remain && &page == &tail();
+    if (!page.cells.empty() || flagged) {
+      const std::string bytes = EncodePage(page.cells, flagged);
+      if (!page.stored || bytes != *page.stored) Check(batch.Put(key, bytes));
+    } else if (page.stored) {
+      Check(batch.Delete(key));
+    }
+  }
+}
+
+}  // namespace cellar::embedded

@@ -1,0 +1,62 @@
+#include "engine/embedded/row_gets.h"
+
+namespace cellar::embedded {
+
+RowGets::LargeRow::LargeRow(const std::shared_ptr<Store>& store, const TableName& table, const Get& get)
+    : view(store, table),
+      prefix(RowPrefix(view->table->cell_space, get.row)),
+      reader(*view->table, *get.selection, view->now) {
+  reader.cursor().Open(prefix);
+  reader.Start();
+}
+
+void RowGets::Continue(Effort& effort) {
+  const std::shared_ptr<const Table> table = store_->catalog()->EnabledTable(table_name_);
+  for (; !gets_.empty(); gets_ = gets_.subspan(1)) {
+    effort.PauseIfSpent();
+    const Get& get = gets_.front();
+    if (large_row_ || !TryAsOnePage(*table, get, effort)) ContinueLargeRow(get, effort);
+    store_->FenceRow(get.row, fence_);
+  }
+}
+
+bool RowGets::TryAsOnePage(const Table& table, const Get& get, Effort& effort) {
+  RowReader reader(table, *get.selection, store_->now());
+  rocksdb::PinnableSlice tail;
+  const std::string key = PageKey(RowPrefix(table.cell_space, get.row), Position::RowEnd());
+  if (!ReadPage(store_->db(), key, get.selection->cache_blocks, effort, tail)) {
+    sink_.MissingRow();
+    return true;
+  }
+  if (HasEarlierPages(tail.ToStringView())) return false;
+  reader.cursor().OpenOnlyPage(tail.ToStringView());
+  reader.Start();
+  Send(get, reader);
+  return true;
+}
+
+void RowGets::ContinueLargeRow(const Get& get, Effort& effort) {
+  if (!large_row_) large_row_ = std::make_unique<LargeRow>(store_, table_name_, get);
+  {
+    const std::string& prefix = large_row_->prefix;
+    PageSource source(store_->db(),
+                      {prefix, KeyAfterRow(prefix), large_row_->view->snapshot, get.selection->cache_blocks}, effort);
+    const RowReader::Turn turn(large_row_->reader, source);
+    Send(get, large_row_->reader);
+  }
+  large_row_->view.RequireTableIntact(*store_);
+  large_row_.reset();
+}
+
+void RowGets::Send(const Get& get, RowReader& reader) {
+  if (!reader.in_piece() && !reader.HasCells()) {
+    sink_.MissingRow();
+  } else if (get.existence_only) {
+    sink_.BeginRow(get.row);
+    sink_.EndRow(false);
+  } else {
+    reader.SendPiece(get.row, kUnlimited, sink_);
+  }
+}
+
+}  // namespace cellar::embedded

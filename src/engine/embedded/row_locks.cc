@@ -1,0 +1,26 @@
+#include "engine/embedded/row_locks.h"
+
+#include <chrono>
+#include <thread>
+
+namespace cellar::embedded {
+
+std::unique_lock<std::mutex> RowLocks::Stripe::Lock(const Effort& effort) {
+  if (effort.may_block()) return std::unique_lock(mutex);
+  std::unique_lock lock(mutex, std::try_to_lock);
+  if (lock.owns_lock()) return lock;
+  // Another network thread holds a lock for microseconds, far less than moving to the pool costs.
+  constexpr std::chrono::microseconds kPatience(200);
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  while (!lock.try_lock()) {
+    if (std::chrono::steady_clock::now() > deadline) throw Pause();
+    std::this_thread::yield();
+  }
+  return lock;
+}
+
+void RowLocks::AwaitWritesInProgress() {
+  for (Stripe& stripe : stripes_) const std::lock_guard lock(stripe.mutex);
+}
+
+}  // namespace cellar::embedded

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <limits>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "engine/embedded/effort.h"
+#include "engine/embedded/syncer.h"
+
+namespace cellar::embedded {
+
+// Orders the writes of each row, and tells its readers which sync to wait for. Rows share stripes by hash.
+class RowLocks {
+ public:
+  static constexpr Sequence kBeingWritten = std::numeric_limits<Sequence>::max();
+
+  struct alignas(64) Stripe {
+    // Throws Pause rather than make a quick turn wait for long.
+    std::unique_lock<std::mutex> Lock(const Effort& effort);
+
+    std::mutex mutex;
+    // The last write here that promised a sync. It is kBeingWritten from before that write can be seen.
+    std::atomic<Sequence> promised = 0;
+  };
+
+  Stripe& StripeOf(std::string_view row) { return stripes_[std::hash<std::string_view>()(row) % kStripes]; }
+
+  // Returns once every write that held a lock at the call has finished.
+  void AwaitWritesInProgress();
+
+ private:
+  static constexpr size_t kStripes = 8192;
+
+  std::vector<Stripe> stripes_{kStripes};
+};
+
+}  // namespace cellar::embedded

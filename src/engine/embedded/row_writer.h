@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "engine/embedded/row_editor.h"
+#include "engine/embedded/table.h"
+#include "model/read.h"
+#include "model/write.h"
+
+namespace cellar::embedded {
+
+// Carries out one write on one row by the rules of docs/data-model.md. The caller holds the row's lock. Nothing is
+// stored before WriteTo(), and after any exception the writer must be discarded. It borrows all that it is given.
+class RowWriter {
+ public:
+  RowWriter(rocksdb::DB& db, const Table& table, std::string_view row, Timestamp now, size_t held_bytes_max,
+            Effort& effort);
+
+  bool Holds(const Condition& condition);
+  std::vector<Cell> ReadNewest(const ColumnSet& columns);
+  void Apply(std::span<const Change> changes);
+
+  // What the increments and appends left, in column order.
+  std::vector<Cell> TakeResults();
+  void WriteTo(rocksdb::WriteBatch& batch);
+
+ private:
+  using Verdict = RowEditor::Verdict;
+  using Visitor = absl::FunctionRef<Verdict(StoredCell&)>;
+
+  void VisitRetained(const Family& family, const Position& from, const Position& to, Visitor visit);
+  void VisitColumn(const Family& family, std::string_view qualifier, Visitor visit);
+  void VisitFamily(const Family& family, Visitor visit);
+  void VisitNewest(const Family& family, std::string_view qualifier, absl::FunctionRef<void(const StoredCell&)> visit);
+
+  Timestamp Put(const Family& family, StoredCell cell);
+  void Accumulate(const Family& family, const Change& change);
+  void DeleteVersion(const Family& family, const Change& change);
+  void DeleteFamilyVersion(const Family& family, Timestamp timestamp);
+  void DeleteUpTo(const Family& family, ChangeKind kind, const Change& change);
+  RowEditor& markers();
+
+  rocksdb::DB& db_;
+  const Table& table_;
+  std::string_view row_;
+  Timestamp now_;
+  // What changes without a timestamp take as the present: `now_`, unless the condition tested a later cell.
+  Timestamp present_;
+  size_t held_bytes_max_;
+  Effort& effort_;
+  RowEditor cells_;
+  std::optional<RowEditor> markers_;
+  std::map<Column, Cell> results_;
+};
+
+}  // namespace cellar::embedded

@@ -1,0 +1,147 @@
+#include "engine/embedded/store.h"
+
+#include "base/error.h"
+#include "engine/embedded/catalog_storage.h"
+#include "engine/embedded/retention.h"
+
+namespace cellar::embedded {
+
+Store::Store(const Options& options, std::function<void(const std::string&)> on_failure)
+    : options_(options),
+      on_failure_(std::move(on_failure)),
+      janitor_(*this),
+      database_(options, MakeReclaimer([this] { return PlanReclaim(); }), on_failure_),
+      syncer_(*database_, on_failure_) {
+  auto loaded = std::make_shared<const Catalog>(LoadCatalog(db()));
+  const bool is_new = loaded->cluster_id.empty();
+  {
+    const std::lock_guard lock(catalog_mutex_);
+    catalog_ = std::move(loaded);
+  }
+  if (is_new) {
+    EditCatalog([this](Catalog& catalog) {
+      catalog.cluster_id = db().GetEnv()->GenerateUniqueId();
+      for (const std::string_view name : {kDefaultNamespace, kSystemNamespace})
+        catalog.CreateNamespace({std::string(name)});
+    });
+  }
+  janitor_.PurgeDroppedSpaces();
+}
+
+Store::~Store() {
+  janitor_.Stop();
+  for (const View& view : views_.All()) db().ReleaseSnapshot(view.snapshot);
+}
+
+std::shared_ptr<const Catalog> Store::catalog() const {
+  const std::lock_guard lock(catalog_mutex_);
+  return catalog_;
+}
+
+void Store::EditCatalog(absl::FunctionRef<void(Catalog&)> edit) {
+  const std::lock_guard editing(edit_mutex_);
+  const std::shared_ptr<const Catalog> before = catalog();
+  const auto after = std::make_shared<Catalog>(*before);
+  edit(*after);
+  rocksdb::WriteBatch batch = CatalogChanges(*before, *after);
+  Commit(batch, Effort(Effort::Kind::kBlocking));
+  RunBlocking(syncer_.RequireWritten(db().GetLatestSequenceNumber()));
+  {
+    const std::lock_guard lock(catalog_mutex_);
+    catalog_ = after;
+  }
+  locks_.AwaitWritesInProgress();
+}
+
+void Store::WriteRow(const TableName& table_name, std::string_view row, Durability durability, Effort& effort,
+                     Fence& fence, absl::FunctionRef<bool(RowWriter&)> change) {
+  RowLocks::Stripe& stripe = locks_.StripeOf(row);
+  const std::unique_lock lock = stripe.Lock(effort);
+  // Looked up under the lock, so that no write by an old schema follows a change of it.
+  const std::shared_ptr<const Catalog> current = catalog();
+  const Table& table = *current->EnabledTable(table_name);
+  const Sequence promised_before = stripe.promised;
+  fence.Raise(promised_before);
+
+  RowWriter writer(db(), table, row, now(), options_.rewrite_bytes_max, effort);
+  if (!change(writer)) return;
+  rocksdb::WriteBatch batch;
+  writer.WriteTo(batch);
+
+  if ((durability == Durability::kTableDefault ? table.durability : durability) == Durability::kAsync) {
+    Commit(batch, effort);
+    syncer_.SyncSoon();
+    return;
+  }
+  stripe.promised = RowLocks::kBeingWritten;
+  try {
+    Commit(batch, effort);
+  } catch (...) {
+    stripe.promised = promised_before;
+    throw;
+  }
+  // Also when nothing changed: the same value may have been written without a sync.
+  stripe.promised = db().GetLatestSequenceNumber();
+  fence.Raise(stripe.promised);
+}
+
+bool Store::Reclaim(SpaceId space, std::string_view row, bool whole_row) {
+  Effort effort(Effort::Kind::kBlocking);
+  const std::unique_lock lock = locks_.StripeOf(row).Lock(effort);
+  const std::shared_ptr<const Catalog> current = catalog();
+  const Table* table = current->TableUsing(space);
+  if (!table) return false;
+  const Timestamp time = now();
+  RowEditor editor(db(), RowPrefix(space, row), options_.rewrite_bytes_max, effort);
+  ColumnTracker column;
+  int64_t newer_versions = 0;
+  editor.Visit(Position::RowStart(), Position::RowEnd(), [&](const StoredCell& cell) {
+    if (column.Enters(cell)) newer_versions = 0;
+    const std::optional<Retention> retention = table->RetentionIn(space, cell.family);
+    if (!retention || Judge(*retention, cell, newer_versions, time) != Fate::kRetained)
+      return RowEditor::Verdict::kErase;
+    ++newer_versions;
+    return whole_row ? RowEditor::Verdict::kKeep : RowEditor::Verdict::kStop;
+  });
+  rocksdb::WriteBatch batch;
+  editor.WriteTo(batch);
+  Commit(batch, effort);
+  return true;
+}
+
+void Store::Commit(rocksdb::WriteBatch& batch, const Effort& effort) {
+  if (batch.Count() == 0) return;
+  rocksdb::WriteOptions options;
+  options.no_slowdown = !effort.may_block();
+  const rocksdb::Status status = db().Write(options, &batch);
+  if (status.ok()) return;
+  if (options.no_slowdown && status.IsIncomplete()) throw Pause();
+  syncer_.Fail(status.ToString());
+  throw Error(Code::kOutcomeUnknown, "outcome unknown: the write could not be stored: {}", status.ToString());
+}
+
+void Store::FenceRow(std::string_view row, Fence& fence) {
+  const Sequence promised = locks_.StripeOf(row).promised;
+  fence.Raise(promised == RowLocks::kBeingWritten ? db().GetLatestSequenceNumber() : promised);
+}
+
+std::pair<Views::Id, View> Store::OpenView(const TableName& table) {
+  // One lock with PlanReclaim(), so that a compaction either knows the view or goes by an earlier schema and clock.
+  const std::lock_guard lock(catalog_mutex_);
+  View view{nullptr, catalog_->EnabledTable(table), now()};
+  view.snapshot = db().GetSnapshot();
+  return {views_.Add(view), view};
+}
+
+void Store::CloseView(Views::Id id, const View& view) {
+  views_.Remove(id);
+  db().ReleaseSnapshot(view.snapshot);
+}
+
+ReclaimPlan Store::PlanReclaim() {
+  const std::lock_guard lock(catalog_mutex_);
+  return {catalog_, views_.All(), now(),
+          [this](SpaceId space, std::string row) { janitor_.RemoveRowIfDead(space, std::move(row)); }};
+}
+
+}  // namespace cellar::embedded

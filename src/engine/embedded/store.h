@@ -1,0 +1,79 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "engine/embedded/catalog.h"
+#include "engine/embedded/database.h"
+#include "engine/embedded/janitor.h"
+#include "engine/embedded/reclaimer.h"
+#include "engine/embedded/row_locks.h"
+#include "engine/embedded/row_writer.h"
+#include "engine/embedded/syncer.h"
+#include "engine/embedded/views.h"
+
+namespace cellar::embedded {
+
+// The sync that a call must wait for before it answers, raised by all that it sees or writes.
+class Fence {
+ public:
+  void Raise(Sequence sequence) { sequence_ = std::max(sequence_, sequence); }
+  [[nodiscard]] Sequence sequence() const { return sequence_; }
+
+ private:
+  Sequence sequence_ = 0;
+};
+
+// The store from one opening until it closes or fails. Callable from any thread; a call without an Effort may block.
+class Store {
+ public:
+  // After `on_failure`, every call that needs a sync fails, and the store must be opened again.
+  Store(const Options& options, std::function<void(const std::string&)> on_failure);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
+  [[nodiscard]] rocksdb::DB& db() const { return *database_; }
+  [[nodiscard]] Timestamp now() const { return options_.clock(); }
+  Syncer& syncer() { return syncer_; }
+  Janitor& janitor() { return janitor_; }
+
+  [[nodiscard]] std::shared_ptr<const Catalog> catalog() const;
+  // Applies `edit` to a copy, which takes effect once it is on disk.
+  void EditCatalog(absl::FunctionRef<void(Catalog&)> edit);
+
+  // Runs `change` under the row's lock, and stores the result if it returns true. Does not wait for the sync.
+  void WriteRow(const TableName& table, std::string_view row, Durability durability, Effort& effort, Fence& fence,
+                absl::FunctionRef<bool(RowWriter&)> change);
+  // Removes a row's dead cells: all of them, or those before the first live one. False if the space is no longer in
+  // use.
+  bool Reclaim(SpaceId space, std::string_view row, bool whole_row);
+
+  // Call this after reading the row.
+  void FenceRow(std::string_view row, Fence& fence);
+
+  // Throws kTableNotFound or kTableDisabled.
+  std::pair<Views::Id, View> OpenView(const TableName& table);
+  void CloseView(Views::Id id, const View& view);
+
+ private:
+  ReclaimPlan PlanReclaim();
+  void Commit(rocksdb::WriteBatch& batch, const Effort& effort);
+
+  const Options& options_;
+  std::function<void(const std::string&)> on_failure_;
+  std::mutex edit_mutex_;
+  mutable std::mutex catalog_mutex_;
+  std::shared_ptr<const Catalog> catalog_;
+  Views views_;
+  RowLocks locks_;
+  // RocksDB's threads use all of the above until the database has closed.
+  Janitor janitor_;
+  Database database_;
+  Syncer syncer_;
+};
+
+}  // namespace cellar::embedded

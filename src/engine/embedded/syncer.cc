@@ -1,0 +1,114 @@
+#include "engine/embedded/syncer.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <map>
+
+namespace cellar::embedded {
+namespace {
+
+constexpr std::chrono::milliseconds kUnawaitedWriteDelay(20);
+
+}  // namespace
+
+Syncer::Syncer(rocksdb::DB& db, std::function<void(const std::string&)> on_failure)
+    : db_(db),
+      on_failure_(std::move(on_failure)),
+      durable_(db.GetLatestSequenceNumber()),
+      thread_([this] { Serve(); }) {
+  pthread_setname_np(thread_.native_handle(), "cellar-sync");
+}
+
+Syncer::~Syncer() {
+  const std::lock_guard lock(mutex_);
+  stopping_ = true;
+  wanted_.notify_one();
+}
+
+Task<> Syncer::Reach(Sequence sequence, Code failure) {
+  struct Turn : std::suspend_always {
+    Syncer* syncer;
+    Sequence sequence;
+
+    [[nodiscard]] bool await_suspend(std::coroutine_handle<> task) const {
+      return syncer->Enqueue({sequence, Continuation(task)});
+    }
+  };
+  if (durable() >= sequence) co_return;
+  Turn turn{{}, this, sequence};
+  co_await turn;
+  if (durable() >= sequence) co_return;
+  throw Error(failure, "{}the store could not sync its log and is reopening",
+              failure == Code::kOutcomeUnknown ? "outcome unknown: " : "");
+}
+
+bool Syncer::Enqueue(const Waiter& waiter) {
+  std::unique_lock lock(mutex_);
+  if (failed_ || durable() >= waiter.sequence) return false;
+  waiters_.push_back(waiter);
+  const bool is_first = waiters_.size() == 1;
+  lock.unlock();
+  if (is_first) wanted_.notify_one();
+  return true;
+}
+
+void Syncer::SyncSoon() {
+  if (sync_soon_.exchange(true)) return;
+  const std::lock_guard lock(mutex_);
+  wanted_.notify_one();
+}
+
+void Syncer::Fail(const std::string& reason) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(failed_, true)) return;
+  }
+  on_failure_(reason);
+  ReleaseWaiters();
+}
+
+void Syncer::Serve() {
+  const auto is_urgent = [this] { return stopping_ || !waiters_.empty(); };
+  for (bool last = false; !last;) {
+    std::unique_lock lock(mutex_);
+    wanted_.wait(lock, [&] { return is_urgent() || sync_soon_; });
+    wanted_.wait_for(lock, kUnawaitedWriteDelay, is_urgent);
+    if (failed_) return;
+    last = stopping_;
+    lock.unlock();
+    Sync();
+  }
+}
+
+void Syncer::Sync() {
+  sync_soon_ = false;
+  // A write is in the log before its sequence number is published.
+  const Sequence covered = db_.GetLatestSequenceNumber();
+  if (const rocksdb::Status status = db_.FlushWAL(true); !status.ok()) {
+    Fail(status.ToString());
+    return;
+  }
+  durable_.store(covered, std::memory_order_release);
+  ReleaseWaiters();
+}
+
+void Syncer::ReleaseWaiters() {
+  // One hand-over for each network thread, however many of its calls were waiting.
+  std::map<Executor*, std::vector<std::coroutine_handle<>>> released;
+  {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(waiters_, [&](const Waiter& waiter) {
+      if (!failed_ && waiter.sequence > durable()) return false;
+      released[waiter.continuation.executor].push_back(waiter.continuation.task);
+      return true;
+    });
+  }
+  for (auto& [executor, tasks] : released) {
+    executor->Post([tasks = std::move(tasks)] {
+      for (const std::coroutine_handle<> task : tasks) task.resume();
+    });
+  }
+}
+
+}  // namespace cellar::embedded

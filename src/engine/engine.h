@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/task.h"
+#include "model/read.h"
+#include "model/schema.h"
+#include "model/write.h"
+
+namespace cellar {
+
+// A scan in progress. It reads one snapshot, and one task at a time may use it.
+class Scanner {
+ public:
+  virtual ~Scanner() = default;
+
+  // Delivers `count` rows or pieces of rows, or fewer only at the end. After a failure the sink may hold part of a
+  // row, and the scanner must not be used again.
+  virtual Task<> Fetch(int64_t count, RowSink& sink) = 0;
+};
+
+// Decides a row's changes from the newest versions of the columns that were asked for. It may run more than once,
+// on any thread; only the last run takes effect. Whatever it throws reaches the caller, with nothing written.
+using UpdateFunction = std::function<std::vector<Change>(const std::vector<Cell>& current)>;
+
+// Where tables are stored. Callable from any executor, and never blocks it. Arguments have been validated, and must
+// outlive the returned task. Failures are thrown as Error.
+//
+// No task ends, with a result or an error, before everything that it saw or wrote is durable. The exception is a
+// write that asks for Durability::kAsync.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  // Each row is read at one instant, and goes to the sink in the order asked.
+  virtual Task<> Read(const TableName& table, std::span<const Get> gets, RowSink& sink) = 0;
+  virtual Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) = 0;
+
+  // Each write is atomic, and they apply in order. One that fails says so in its result and does not stop the rest.
+  virtual Task<std::vector<WriteResult>> Write(const TableName& table, std::span<const RowWrite> writes) = 0;
+  // Reads, decides and writes as one atomic step.
+  virtual Task<> Update(const TableName& table, const std::string& row, const ColumnSet& columns,
+                        const UpdateFunction& function, Durability durability) = 0;
+
+  // Sorted by name.
+  virtual Task<std::vector<TableInfo>> ListTables() = 0;
+  virtual Task<std::optional<TableInfo>> FindTable(const TableName& table) = 0;
+  virtual Task<std::vector<Region>> ListRegions(const TableName& table) = 0;
+  virtual Task<> CreateTable(const TableSchema& schema, const std::vector<std::string>& split_keys) = 0;
+  // A family that `edit` removes loses its data. If `edit` throws, nothing changes.
+  virtual Task<> AlterTable(const TableName& table, const std::function<void(TableSchema&)>& edit) = 0;
+  virtual Task<> SetEnabled(const TableName& table, bool enabled) = 0;
+  // These two need a disabled table. Truncating enables it.
+  virtual Task<> TruncateTable(const TableName& table, bool keep_split_keys) = 0;
+  virtual Task<> DropTable(const TableName& table) = 0;
+  // Starts reclaiming dead cells. A major compaction also forgets past deletes.
+  virtual Task<> Compact(const TableName& table, bool major) = 0;
+
+  // Sorted by name.
+  virtual Task<std::vector<NamespaceSchema>> ListNamespaces() = 0;
+  virtual Task<> CreateNamespace(const NamespaceSchema& schema) = 0;
+  virtual Task<> AlterNamespace(const NamespaceSchema& schema) = 0;
+  virtual Task<> DropNamespace(const std::string& name) = 0;
+
+  // Names the stored data, and stays the same for its whole life.
+  virtual Task<std::string> ClusterId() = 0;
+};
+
+// The failures that every engine and its callers word alike.
+[[noreturn]] void ThrowTableNotFound(const TableName& table);
+[[noreturn]] void ThrowNamespaceNotFound(std::string_view name);
+
+}  // namespace cellar

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+namespace cellar {
+
+// Milliseconds since 1970. Stored timestamps lie in [0, kEndOfTime).
+using Timestamp = int64_t;
+constexpr Timestamp kEndOfTime = std::numeric_limits<Timestamp>::max();
+
+struct Column {
+  std::string family;
+  std::string qualifier;
+
+  auto operator<=>(const Column&) const = default;
+};
+
+// Valid only during the call that it is passed to.
+struct CellView {
+  std::string_view family;
+  std::string_view qualifier;
+  Timestamp timestamp = 0;
+  std::string_view value;
+};
+
+struct Cell {
+  Column column;
+  Timestamp timestamp = 0;
+  std::string value;
+
+  [[nodiscard]] CellView view() const { return {column.family, column.qualifier, timestamp, value}; }
+  bool operator==(const Cell&) const = default;
+};
+
+}  // namespace cellar

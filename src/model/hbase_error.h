@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "base/error.h"
+
+namespace cellar {
+
+// The error's message, led by the Java exception that HBase would name. Clients search messages for those names.
+std::string HBaseMessage(const Error& error);
+
+}  // namespace cellar
