@@ -21,7 +21,7 @@ function(add_thrift_library target name service)
   set(sources ${GENERATED_DIR}/${name}_types.cpp ${GENERATED_DIR}/${service}.cpp)
   add_custom_command(
     OUTPUT ${sources} ${GENERATED_DIR}/${name}_types.h ${GENERATED_DIR}/${service}.h
-    COMMAND ${THRIFT_COMPILER} --gen cpp:no_skeleton,moveable_types,no_default_operators -out ${GENERATED_DIR} ${idl}
+    COMMAND ${THRIFT_COMPILER} --gen cpp:no_skeleton,moveable_types -out ${GENERATED_DIR} ${idl}
     COMMAND ${CMAKE_COMMAND} -DDIRECTORY=${GENERATED_DIR} -DNAME=${name} -DSERVICE=${service} -P ${adapt}
     DEPENDS ${idl} ${adapt})
   add_library(${target} STATIC ${sources})

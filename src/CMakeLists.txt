@@ -17,7 +17,7 @@ add_layer(cellar_embedded engine/embedded cellar_engine catalog_messages absl::i
 add_layer(cellar_service service cellar_engine)
 add_layer(cellar_net net cellar_model)
 add_layer(cellar_admin protocol/admin cellar_service cellar_net)
-add_layer(cellar_thrift protocol/thrift cellar_service cellar_net thrift1_messages thrift2_messages absl::flat_hash_map)
+add_layer(cellar_thrift protocol/thrift cellar_service cellar_net thrift1_messages thrift2_messages absl::inlined_vector)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(cellar ${cli_sources})

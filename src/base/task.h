@@ -26,7 +26,7 @@ class TaskResult<void> {
 
 // A coroutine that starts when awaited and always resumes on the thread that started it (see Executor).
 // References passed to one must outlive the `co_await`. It stands in for Asio's awaitable, whose headers would
-// otherwise be compiled into every file.
+// otherwise be compiled into every file. GCC 12 miscompiles a `co_await` inside a condition: name its result first.
 template <typename T = void>
 class [[nodiscard]] Task {
  public:

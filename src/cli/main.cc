@@ -1,0 +1,88 @@
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.h"
+#include "cli/serve.h"
+
+// Read by jemalloc. Freed memory goes back to the system within a second, even when the server is idle.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" const char* const malloc_conf = "background_thread:true,max_background_threads:1,dirty_decay_ms:1000";
+
+namespace cellar {
+namespace {
+
+void AddListener(CLI::App& command, const std::string& name, const std::string& about, const std::string& initial,
+                 std::optional<net::Address>& address) {
+  const auto set = [name, &address](const std::string& text) {
+    try {
+      address = text == "off" ? std::nullopt : std::optional(net::Address::Parse(text));
+    } catch (const Error& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  set(initial);
+  command.add_option_function<std::string>(name, set, about)->type_name("HOST:PORT|off")->default_str(initial);
+}
+
+// Scripts name every listener, including those of protocols that this version lacks.
+void AddUnservedListener(CLI::App& command, const std::string& name) {
+  const auto warn = [name](const std::string& text) {
+    if (text != "off") spdlog::warn("{} has no effect: this version does not serve that protocol", name);
+  };
+  command.add_option_function<std::string>(name, warn)->group("");
+}
+
+void AddServeCommand(CLI::App& app) {
+  const auto options = std::make_shared<ServeOptions>();
+  CLI::App& command = *app.add_subcommand("serve", "Run the server until SIGTERM");
+  command.add_option("--data", options->data, "Data directory, created if missing")
+      ->type_name("DIR")
+      ->default_val("data");
+  AddListener(command, "--thrift", "HBase's Thrift 1 and Thrift 2", "127.0.0.1:9090", options->thrift);
+  AddListener(command, "--admin", "Health checks", "127.0.0.1:9095", options->admin);
+  for (const char* name : {"--rest", "--riak-http", "--riak-pb"}) AddUnservedListener(command, name);
+  command.add_option("--memory", options->memory_bytes, "Memory budget, at least 128MiB")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->type_name("SIZE")
+      ->default_val("512MiB");
+  command.add_option("--scanner-timeout", options->scanner_timeout, "Seconds after which an idle scanner expires")
+      ->check(CLI::Range(1, 86400).description(""))
+      ->type_name("SECONDS")
+      ->default_val(300);
+  command.callback([options] {
+    if (options->memory_bytes < kMemoryBytesMin) {
+      throw CLI::ValidationError("--memory",
+                                 fmt::format("{} bytes is too little; give at least 128MiB", options->memory_bytes));
+    }
+    Serve(*options);
+  });
+}
+
+int Main(int argc, char** argv) {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("cellar"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %l: %v");
+  CLI::App app("A server for rows that many clients change at once", "cellar");
+  app.set_version_flag("--version", "cellar " CELLAR_VERSION);
+  app.require_subcommand(1);
+  AddServeCommand(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace cellar
+
+int main(int argc, char** argv) {
+  try {
+    return cellar::Main(argc, argv);
+  } catch (const std::exception& failure) {
+    std::cerr << "cellar: " << failure.what() << '\n';
+    return 1;
+  }
+}

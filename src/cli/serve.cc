@@ -1,0 +1,77 @@
+#include "cli/serve.h"
+
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "engine/embedded/embedded_engine.h"
+#include "net/server.h"
+#include "protocol/admin/admin.h"
+#include "protocol/thrift/session.h"
+
+namespace cellar {
+namespace {
+
+constexpr size_t kSpoolDiskBytesMax = 16 * kGiB;
+
+// How --memory is shared out. docs/limits.md has the same table.
+struct MemoryPlan {
+  size_t total;
+  size_t cache = total / 100 * 35;
+  size_t memtables = total / 100 * 25;
+  size_t requests = total / 100 * 25;
+  size_t spools = total / 100 * 10;
+  size_t scanners = total / 100 * 5;
+
+  size_t request_bytes_max = std::min(total / 8, 256 * kMiB);
+  size_t rewrite_bytes_max = total / 4;
+  // Each can hold a largest cell twice over.
+  size_t pool_threads = std::clamp<size_t>(total / (32 * kMiB), 4, 64);
+  size_t connections_max = total / (12 * kKiB);
+};
+
+// Returns how many descriptors connections may take.
+size_t RaiseFileLimit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+  // The rest are for the store's files and the spools.
+  return limit.rlim_cur / 4 * 3;
+}
+
+size_t UsableCores() {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
+void Serve(const ServeOptions& options) {
+  // A closed log pipe must not end the server.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  const MemoryPlan memory{options.memory_bytes};
+  const size_t connections_max = std::min(memory.connections_max, RaiseFileLimit());
+
+  ThreadPool pool(memory.pool_threads, "cellar-pool");
+  embedded::EmbeddedEngine engine({options.data, memory.cache, memory.memtables, memory.rewrite_bytes_max}, pool);
+  Services services(engine, {options.scanner_timeout, memory.scanners});
+
+  SpoolSpace spools{options.data, Budget(memory.spools), Budget(kSpoolDiskBytesMax), pool};
+  Budget requests(memory.requests);
+  const net::Resources resources{spools, requests, memory.request_bytes_max};
+  net::Server server({UsableCores(), connections_max}, resources);
+
+  const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve) {
+    if (!address) return;
+    const auto handler = [&services, serve](net::Connection& connection) { return serve(connection, services); };
+    spdlog::info("{} listening on {}", name, server.Listen(*address, handler).text());
+  };
+  listen("thrift", options.thrift, &thrift::Serve);
+  listen("admin", options.admin, &admin::Serve);
+  server.Run();
+}
+
+}  // namespace cellar

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+
+#include "base/bytes.h"
+#include "net/address.h"
+
+namespace cellar {
+
+constexpr size_t kMemoryBytesMin = 128 * kMiB;
+
+struct ServeOptions {
+  std::filesystem::path data;
+  // Empty for a listener that is off.
+  std::optional<net::Address> thrift;
+  std::optional<net::Address> admin;
+  size_t memory_bytes = 0;
+  std::chrono::seconds scanner_timeout{};
+};
+
+// Runs the server until SIGTERM or SIGINT. Throws if it cannot start.
+void Serve(const ServeOptions& options);
+
+}  // namespace cellar

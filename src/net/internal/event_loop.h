@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <unordered_set>
+
+#include "base/executor.h"
+#include "net/internal/socket_connection.h"
+#include "net/server.h"
+
+namespace cellar::net {
+
+// One network thread and its connections.
+class EventLoop final : public Executor {
+ public:
+  EventLoop(const Resources& resources, std::atomic<size_t>& open_connections)
+      : resources_(resources), open_connections_(open_connections) {}
+
+  boost::asio::io_context& context() { return context_; }
+
+  // Returns after Drain(), once every connection has ended.
+  void Run();
+
+  // These are callable from any thread.
+  void Post(std::function<void()> work) override;
+  void Adopt(Socket socket, const Handler& handler);
+  void Drain(std::chrono::seconds patience);
+
+ private:
+  Detached Serve(Socket socket, const Handler& handler);
+  void StopIfDrained();
+
+  const Resources& resources_;
+  std::atomic<size_t>& open_connections_;
+  boost::asio::io_context context_{1};
+  boost::asio::executor_work_guard<boost::asio::io_context::executor_type> running_{context_.get_executor()};
+  boost::asio::steady_timer drain_deadline_{context_};
+  std::unordered_set<SocketConnection*> connections_;
+  bool draining_ = false;
+};
+
+}  // namespace cellar::net

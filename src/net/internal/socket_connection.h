@@ -1,0 +1,54 @@
+#pragma once
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <vector>
+
+#include "net/connection.h"
+
+namespace cellar::net {
+
+// Naming the executor's type spares every operation a type-erased copy of it.
+using Socket = boost::asio::basic_stream_socket<boost::asio::ip::tcp, boost::asio::io_context::executor_type>;
+
+class SocketConnection final : public Connection {
+ public:
+  SocketConnection(Socket socket, const Resources& resources);
+
+  [[nodiscard]] std::string_view input() const override { return {buffer_.get() + begin_, end_ - begin_}; }
+  void Consume(size_t bytes) override { begin_ += bytes; }
+  Task<> Receive() override;
+  Task<bool> AwaitRequest() override;
+  Spool& output() override { return output_; }
+  Task<> Flush(std::string_view head) override;
+  [[nodiscard]] Address local_address() const override;
+  [[nodiscard]] const Resources& resources() const override { return resources_; }
+
+  // Sends what is left, and gives the peer time to read it.
+  Task<> Finish();
+  // Lets the calls that have arrived finish, and takes no more.
+  void Drain();
+  void Abort();
+
+ private:
+  Task<bool> ReadMore(bool between_requests);
+  bool ReadWithoutWaiting();
+  void MakeRoom();
+  void Resize(size_t capacity);
+  Task<> Write(std::string_view first, std::string_view second);
+  Task<> WriteSpooledFile();
+
+  Socket socket_;
+  const Resources& resources_;
+  Spool output_;
+  Lease buffer_lease_;
+  std::unique_ptr<char[]> buffer_;  // NOLINT(modernize-avoid-c-arrays): its bytes stay uninitialised.
+  size_t capacity_ = 0;
+  size_t begin_ = 0;
+  size_t end_ = 0;
+  bool awaiting_request_ = false;
+  bool draining_ = false;
+  bool peer_finished_ = false;
+};
+
+}  // namespace cellar::net

@@ -1,0 +1,115 @@
+#include "net/server.h"
+
+#include <pthread.h>
+#include <spdlog/spdlog.h>
+
+#include <boost/asio/signal_set.hpp>
+#include <list>
+#include <thread>
+
+#include "base/error.h"
+#include "net/internal/event_loop.h"
+
+namespace cellar::net {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+constexpr std::chrono::seconds kDrainPatience(10);
+// An error such as running out of descriptors would otherwise spin.
+constexpr std::chrono::milliseconds kAcceptRetryDelay(100);
+constexpr std::chrono::seconds kRefusalLogInterval(10);
+
+}  // namespace
+
+// Accepts on the thread that calls Run(), so that busy network threads never delay it.
+class Server::Impl {
+ public:
+  Impl(Options options, const Resources& resources) : options_(options) {
+    for (size_t i = 0; i < options.threads; ++i)
+      loops_.push_back(std::make_unique<EventLoop>(resources, open_connections_));
+  }
+
+  Address Listen(const Address& address, Handler handler) {
+    try {
+      const tcp::endpoint endpoint =
+          *tcp::resolver(context_).resolve(address.host, std::to_string(address.port)).begin();
+      listeners_.push_back({tcp::acceptor(context_, endpoint), asio::steady_timer(context_), std::move(handler)});
+    } catch (const boost::system::system_error& failure) {
+      throw Error(Code::kUnavailable, "cannot listen on {}: {}", address.text(), failure.code().message());
+    }
+    const tcp::endpoint bound = listeners_.back().acceptor.local_endpoint();
+    return {bound.address().to_string(), bound.port()};
+  }
+
+  void Run() {
+    std::vector<std::jthread> threads;
+    for (const auto& loop : loops_) {
+      pthread_setname_np(threads.emplace_back(&EventLoop::Run, loop.get()).native_handle(), "cellar-net");
+    }
+    for (Listener& listener : listeners_) Accept(listener);
+    signals_.async_wait([this](error_code /*cancelled*/, int /*signal*/) {
+      spdlog::info("finishing the calls in progress");
+      for (Listener& listener : listeners_) listener.acceptor.close();
+    });
+    context_.run();
+    for (const auto& loop : loops_) loop->Drain(kDrainPatience);
+  }
+
+ private:
+  struct Listener {
+    tcp::acceptor acceptor;
+    asio::steady_timer retry;
+    Handler handler;
+  };
+
+  void Accept(Listener& listener) {
+    if (!listener.acceptor.is_open()) return;
+    EventLoop& loop = *loops_[next_loop_++ % loops_.size()];
+    listener.acceptor.async_accept(
+        loop.context().get_executor(), [this, &listener, &loop](error_code failure, Socket socket) {
+          if (failure == asio::error::operation_aborted) return;
+          if (failure) {
+            LogRefusal(failure.message());
+            listener.retry.expires_after(kAcceptRetryDelay);
+            listener.retry.async_wait([this, &listener](error_code /*cancelled*/) { Accept(listener); });
+            return;
+          }
+          if (open_connections_ < options_.connections_max) {
+            loop.Adopt(std::move(socket), listener.handler);
+          } else {
+            LogRefusal(
+                fmt::format("{} are open, the most that --memory and the file limit allow", options_.connections_max));
+          }
+          Accept(listener);
+        });
+  }
+
+  void LogRefusal(const std::string& reason) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_refusal_log_) return;
+    next_refusal_log_ = now + kRefusalLogInterval;
+    spdlog::warn("refusing connections: {}", reason);
+  }
+
+  Options options_;
+  std::atomic<size_t> open_connections_ = 0;
+  std::vector<std::unique_ptr<EventLoop>> loops_;
+  size_t next_loop_ = 0;
+  asio::io_context context_{1};
+  asio::signal_set signals_{context_, SIGTERM, SIGINT};
+  std::list<Listener> listeners_;
+  std::chrono::steady_clock::time_point next_refusal_log_;
+};
+
+Server::Server(Options options, const Resources& resources) : impl_(std::make_unique<Impl>(options, resources)) {}
+
+Server::~Server() = default;
+
+Address Server::Listen(const Address& address, Handler handler) { return impl_->Listen(address, std::move(handler)); }
+
+void Server::Run() { impl_->Run(); }
+
+}  // namespace cellar::net

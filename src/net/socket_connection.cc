@@ -1,0 +1,196 @@
+#include "net/internal/socket_connection.h"
+
+#include <netinet/tcp.h>
+
+#include <array>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+#include "base/bytes.h"
+
+namespace cellar::net {
+namespace {
+
+namespace asio = boost::asio;
+using boost::system::error_code;
+
+// A connection waits with the small buffer, and has the large one only while bytes keep coming.
+constexpr size_t kSmallBufferBytes = 2 * kKiB;
+constexpr size_t kLargeBufferBytes = 256 * kKiB;
+
+struct Completion {
+  error_code failure;
+  size_t bytes = 0;
+};
+
+// Awaits the Asio operation that `start` begins with the handler it is given.
+template <typename Start>
+class Operation : public std::suspend_always {
+ public:
+  explicit Operation(Start start) : start_(start) {}
+
+  void await_suspend(std::coroutine_handle<> task) {
+    start_([this, task](error_code failure = {}, size_t bytes = 0) {
+      completion_ = {failure, bytes};
+      task.resume();
+    });
+  }
+  [[nodiscard]] Completion await_resume() const { return completion_; }
+
+ private:
+  Start start_;
+  Completion completion_;
+};
+
+// There is no idle timeout, so this is what frees the connection of a peer that has vanished.
+void EnableKeepalive(int socket) {
+  const auto set = [socket](int level, int option, int value) {
+    ::setsockopt(socket, level, option, &value, sizeof(value));
+  };
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, 120);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, 30);
+  set(IPPROTO_TCP, TCP_KEEPCNT, 4);
+}
+
+}  // namespace
+
+SocketConnection::SocketConnection(Socket socket, const Resources& resources)
+    : socket_(std::move(socket)),
+      resources_(resources),
+      output_(resources.spools),
+      buffer_lease_(resources.spools.memory) {
+  socket_.non_blocking(true);
+  socket_.set_option(asio::ip::tcp::no_delay(true));
+  EnableKeepalive(socket_.native_handle());
+  Resize(kSmallBufferBytes);
+}
+
+Address SocketConnection::local_address() const {
+  const auto endpoint = socket_.local_endpoint();
+  return {endpoint.address().to_string(), endpoint.port()};
+}
+
+Task<> SocketConnection::Receive() {
+  const bool received = co_await ReadMore(false);
+  if (!received) throw Disconnected();
+}
+
+Task<bool> SocketConnection::AwaitRequest() { return ReadMore(true); }
+
+Task<bool> SocketConnection::ReadMore(bool between_requests) {
+  if (!output_.empty()) co_await Flush({});
+  MakeRoom();
+  const bool may_stop = between_requests && draining_;
+  if ((capacity_ > kSmallBufferBytes || may_stop) && ReadWithoutWaiting()) {
+    // A client that never pauses must not keep the thread to itself.
+    co_await Operation([this](auto handler) { asio::post(socket_.get_executor(), handler); });
+    co_return true;
+  }
+  if (may_stop) co_return false;
+  if (capacity_ > kSmallBufferBytes && end_ < kSmallBufferBytes) {
+    Resize(kSmallBufferBytes);
+    buffer_lease_.Release();
+  }
+  awaiting_request_ = between_requests;
+  const Completion read = co_await Operation(
+      [this](auto handler) { socket_.async_read_some(asio::buffer(buffer_.get() + end_, capacity_ - end_), handler); });
+  awaiting_request_ = false;
+  end_ += read.bytes;
+  peer_finished_ = read.failure.failed();
+  co_return !peer_finished_;
+}
+
+bool SocketConnection::ReadWithoutWaiting() {
+  error_code failure;
+  end_ += socket_.read_some(asio::buffer(buffer_.get() + end_, capacity_ - end_), failure);
+  return !failure;
+}
+
+void SocketConnection::MakeRoom() {
+  const bool was_filled = end_ == capacity_;
+  if (was_filled && capacity_ < kLargeBufferBytes && buffer_lease_.TryGrowTo(kLargeBufferBytes)) {
+    Resize(kLargeBufferBytes);
+  } else if (was_filled && begin_ == 0) {
+    // Only an HTTP head is left unconsumed, and it has a limit of its own.
+    Resize(capacity_ * 2);
+  } else if (begin_ != 0) {
+    std::copy(buffer_.get() + begin_, buffer_.get() + end_, buffer_.get());
+    end_ -= std::exchange(begin_, 0);
+  }
+}
+
+void SocketConnection::Resize(size_t capacity) {
+  decltype(buffer_) resized(new char[capacity]);
+  std::ranges::copy(input(), resized.get());
+  buffer_ = std::move(resized);
+  capacity_ = capacity;
+  end_ -= std::exchange(begin_, 0);
+}
+
+Task<> SocketConnection::Flush(std::string_view head) {
+  if (output_.file_bytes() != 0) {
+    co_await Write(std::exchange(head, {}), {});
+    co_await WriteSpooledFile();
+  }
+  co_await Write(head, output_.memory());
+  output_.Clear();
+}
+
+Task<> SocketConnection::WriteSpooledFile() {
+  Lease lease(resources_.spools.memory);
+  std::vector<char> chunk(lease.TryGrowTo(kMiB) ? kMiB : 16 * kKiB);
+  for (size_t offset = 0; offset < output_.file_bytes(); offset += chunk.size()) {
+    chunk.resize(std::min(chunk.size(), output_.file_bytes() - offset));
+    co_await output_.ReadFile(offset, chunk);
+    co_await Write(std::string_view(chunk.data(), chunk.size()), {});
+  }
+}
+
+Task<> SocketConnection::Write(std::string_view first, std::string_view second) {
+  if (first.empty()) std::swap(first, second);
+  while (!first.empty()) {
+    error_code failure;
+    const size_t sent = second.empty()
+                            ? socket_.write_some(asio::buffer(first), failure)
+                            : socket_.write_some(std::array{asio::buffer(first), asio::buffer(second)}, failure);
+    if (failure == asio::error::would_block) {
+      failure = (co_await Operation([this](auto handler) { socket_.async_wait(Socket::wait_write, handler); })).failure;
+    }
+    if (failure) throw Disconnected();
+    if (sent < first.size()) {
+      first.remove_prefix(sent);
+    } else {
+      first = std::exchange(second, {}).substr(sent - first.size());
+    }
+  }
+}
+
+Task<> SocketConnection::Finish() {
+  co_await Flush({});
+  if (peer_finished_ || draining_) co_return;
+  // Closing with unread input resets the connection, which can destroy the last reply before it is read.
+  socket_.shutdown(Socket::shutdown_send);
+  const auto alive = std::make_shared<SocketConnection*>(this);
+  asio::steady_timer deadline(socket_.get_executor(), std::chrono::seconds(2));
+  deadline.async_wait([connection = std::weak_ptr(alive)](error_code /*cancelled*/) {
+    if (const auto lingering = connection.lock()) (*lingering)->Abort();
+  });
+  for (bool more = true; more;) {
+    Consume(input().size());
+    more = co_await ReadMore(true);
+  }
+}
+
+void SocketConnection::Drain() {
+  draining_ = true;
+  error_code ignored;
+  if (awaiting_request_ && socket_.available(ignored) == 0) std::ignore = socket_.cancel(ignored);
+}
+
+void SocketConnection::Abort() {
+  error_code ignored;
+  std::ignore = socket_.close(ignored);
+}
+
+}  // namespace cellar::net

@@ -1,0 +1,94 @@
+#include "protocol/thrift/rows.h"
+
+#include <thrift/protocol/TProtocol.h>
+
+#include "base/error.h"
+
+namespace cellar::thrift {
+namespace {
+
+using apache::thrift::protocol::TType;
+
+void ReturnValue(const Call& call, TType type, absl::FunctionRef<void(TProtocol&)> write) {
+  call.reply.Return([&](TProtocol& out) {
+    out.writeStructBegin("");
+    out.writeFieldBegin("", type, 0);
+    write(out);
+    out.writeFieldStop();
+    out.writeStructEnd();
+  });
+}
+
+}  // namespace
+
+void ReturnBool(const Call& call, bool value) {
+  ReturnValue(call, TType::T_BOOL, [value](TProtocol& out) { out.writeBool(value); });
+}
+
+void ReturnI32(const Call& call, int32_t value) {
+  ReturnValue(call, TType::T_I32, [value](TProtocol& out) { out.writeI32(value); });
+}
+
+Task<> ReturnGets(const Call& call, TableName table, std::vector<Get> gets, RowFormat format) {
+  const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
+  co_await call.services.tables.Read(table, gets, *rows);
+  rows->Finish();
+}
+
+Task<> ReturnScan(const Call& call, TableName table, Scan scan, int64_t count, RowFormat format) {
+  const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
+  co_await call.services.tables.ScanOnce(table, std::move(scan), count, *rows);
+  rows->Finish();
+}
+
+Task<> ReturnScannerId(const Call& call, TableName table, Scan scan, RowFormat format) {
+  std::any style = format;
+  const Scanners::Id id = co_await call.services.scanners.Open(table, std::move(scan), std::move(style));
+  ReturnI32(call, id);
+}
+
+Task<> ReturnScannerRows(const Call& call, Scanners::Id id, int64_t count, Service service) {
+  const std::any style = call.services.scanners.StyleOf(id);
+  const auto* format = std::any_cast<RowFormat>(&style);
+  if (!format || (*format == RowFormat::kResults) != (service == Service::kThrift2)) {
+    throw Error(Code::kScannerNotFound, "scanner {} was opened through another interface", id);
+  }
+  const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(*format);
+  co_await call.services.scanners.Fetch(id, count, *rows);
+  rows->Finish();
+}
+
+Task<> ApplyWrite(const Call& call, TableName table, RowWrite write) {
+  co_await call.services.tables.Write(table, write);
+}
+
+Task<> ApplyWrites(const Call& call, TableName table, std::vector<RowWrite> writes) {
+  co_await call.services.tables.WriteBatch(table, writes);
+}
+
+Task<> ReturnCheckedWrite(const Call& call, TableName table, RowWrite write) {
+  const WriteResult result = co_await call.services.tables.Write(table, write);
+  ReturnBool(call, result.applied);
+}
+
+Task<> ReturnWrittenCells(const Call& call, TableName table, RowWrite write, RowFormat format, bool wanted) {
+  if (write.changes.empty()) throw Error(Code::kInvalidArgument, "an increment or append needs at least one column");
+  const WriteResult result = co_await call.services.tables.Write(table, write);
+  try {
+    const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
+    if (wanted) {
+      rows->BeginRow(write.row);
+      for (const Cell& cell : result.cells) rows->AddCell(cell.view());
+      rows->EndRow(false);
+    } else {
+      rows->MissingRow();
+    }
+    rows->Finish();
+  } catch (const Error& error) {
+    throw Error(Code::kOutcomeUnknown, "the write was applied, but its result cannot be sent: {}", error.what());
+  }
+}
+
+void RefuseFilter() { throw Error(Code::kUnsupported, "filters are not supported"); }
+
+}  // namespace cellar::thrift

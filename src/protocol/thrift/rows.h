@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/thrift/call.h"
+
+// What the two services do alike once their arguments are translated. Each of these answers the call.
+namespace cellar::thrift {
+
+Task<> ReturnGets(const Call& call, TableName table, std::vector<Get> gets, RowFormat format);
+Task<> ReturnScan(const Call& call, TableName table, Scan scan, int64_t count, RowFormat format);
+// The scanner's rows will come in `format`.
+Task<> ReturnScannerId(const Call& call, TableName table, Scan scan, RowFormat format);
+// The scanner must have been opened through `service`.
+Task<> ReturnScannerRows(const Call& call, Scanners::Id id, int64_t count, Service service);
+
+Task<> ApplyWrite(const Call& call, TableName table, RowWrite write);
+Task<> ApplyWrites(const Call& call, TableName table, std::vector<RowWrite> writes);
+// Returns whether the condition held.
+Task<> ReturnCheckedWrite(const Call& call, TableName table, RowWrite write);
+// Returns the cells that the increments and appends left, or else an empty result.
+Task<> ReturnWrittenCells(const Call& call, TableName table, RowWrite write, RowFormat format, bool wanted = true);
+
+void ReturnBool(const Call& call, bool value);
+void ReturnI32(const Call& call, int32_t value);
+
+// An optional field of a generated struct.
+template <typename Value>
+std::optional<Value> IfSet(bool is_set, const Value& value) {
+  return is_set ? std::optional(value) : std::nullopt;
+}
+
+// To HBase, zero and less mean no limit.
+inline int64_t LimitIfPositive(int32_t limit) { return limit > 0 ? limit : kUnlimited; }
+
+// Throws kUnsupported: a filter is never ignored.
+[[noreturn]] void RefuseFilter();
+
+}  // namespace cellar::thrift

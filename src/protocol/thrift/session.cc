@@ -1,0 +1,139 @@
+#include "protocol/thrift/session.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "net/http.h"
+#include "protocol/thrift/dispatch.h"
+
+namespace cellar::thrift {
+namespace {
+
+// The replies to pipelined calls go out together, up to this much.
+constexpr size_t kUnsentBytesMax = 64 * kKiB;
+
+// Gathers the bytes of one call. Past a limit it refuses the call at once, but goes on to find its end, so that the
+// connection stays usable.
+class IncomingCall {
+ public:
+  IncomingCall(const net::Resources& resources, Dispatcher& dispatcher)
+      : resources_(resources), dispatcher_(dispatcher), spooled_(resources.spools) {}
+
+  // As Framer::Feed(). If they complete the call, the bytes must stay valid until Answer() has finished.
+  size_t Feed(std::string_view bytes) {
+    bytes = bytes.substr(0, framer_.Feed(bytes));
+    if (refused_) return bytes.size();
+    try {
+      CheckLimits();
+      if (framer_.complete() && spooled_.empty()) {
+        direct_ = bytes;
+      } else {
+        spooled_.Append(bytes);
+      }
+    } catch (const Error& error) {
+      Refuse(error);
+    }
+    return bytes.size();
+  }
+
+  // False if too little has been understood to address a reply.
+  bool Refuse(const Error& error) {
+    if (!framer_.has_envelope()) return false;
+    spooled_.Clear();
+    if (!std::exchange(refused_, true)) dispatcher_.Refuse(framer_.envelope(), error.what());
+    return true;
+  }
+
+  [[nodiscard]] bool complete() const { return framer_.complete(); }
+  [[nodiscard]] bool refused() const { return refused_; }
+  Task<> Answer() { return dispatcher_.Answer(framer_.envelope(), spooled_, direct_); }
+
+ private:
+  void CheckLimits() const {
+    if (framer_.least_bytes() > resources_.request_bytes_max) {
+      throw Error(Code::kTooLarge, "the call is over the limit of {} bytes; split it or raise --memory",
+                  resources_.request_bytes_max);
+    }
+    if (framer_.envelope().items > resources_.request_items_max()) {
+      throw Error(Code::kTooLarge, "the call is over the limit of {} list and map items; split it or raise --memory",
+                  resources_.request_items_max());
+    }
+  }
+
+  const net::Resources& resources_;
+  Dispatcher& dispatcher_;
+  Framer framer_;
+  Spool spooled_;
+  std::string_view direct_;
+  bool refused_ = false;
+};
+
+// Returns whether the connection can serve another call.
+Task<bool> ServeStreamCall(net::Connection& connection, Dispatcher& dispatcher) {
+  IncomingCall call(connection.resources(), dispatcher);
+  while (true) {
+    try {
+      connection.Consume(call.Feed(connection.input()));
+    } catch (const Error& malformed) {
+      call.Refuse(malformed);
+      co_return false;
+    }
+    if (call.complete()) break;
+    co_await connection.Receive();
+  }
+  if (!call.refused()) co_await call.Answer();
+  if (connection.output().size() > kUnsentBytesMax) co_await connection.Flush({});
+  co_return true;
+}
+
+Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, net::HttpRequest& request,
+                     net::HttpResponse& response) {
+  if (request.method != "POST") {
+    response.SetText(405, "this is Cellar's Thrift port, which takes POST");
+    response.headers.emplace_back("Allow", "POST");
+    co_return;
+  }
+  IncomingCall call(resources, dispatcher);
+  std::string unfed;
+  size_t fed = 0;
+  std::optional<Error> malformed;
+  const auto feed = [&](std::string_view bytes) {
+    if (malformed) return;
+    try {
+      if (call.complete()) throw Error(Code::kInvalidArgument, "the body goes on after the Thrift message");
+      fed = call.Feed(unfed.erase(0, fed).append(bytes));
+    } catch (const Error& error) {
+      malformed = error;
+    }
+  };
+  co_await request.ReadBody(feed);
+  if (!malformed && (!call.complete() || fed != unfed.size())) {
+    malformed = Error(Code::kInvalidArgument, "the body is not one whole Thrift message");
+  }
+  if (malformed && !call.Refuse(*malformed)) {
+    response.SetText(400, malformed->what());
+    co_return;
+  }
+  response.headers.emplace_back("Content-Type", "application/x-thrift");
+  if (!call.refused()) co_await call.Answer();
+}
+
+}  // namespace
+
+Task<> Serve(net::Connection& connection, Services& services) {
+  Dispatcher dispatcher(connection, services);
+  bool more = co_await connection.AwaitRequest();
+  // As the start of a frame's length, a capital letter would mean over a gigabyte.
+  if (more && connection.input().front() >= 'A' && connection.input().front() <= 'Z') {
+    const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
+      return ServeHttpCall(connection.resources(), dispatcher, request, response);
+    };
+    co_await net::ServeHttp(connection, handler);
+    co_return;
+  }
+  while (more) {
+    more = co_await ServeStreamCall(connection, dispatcher);
+    if (more && connection.input().empty()) more = co_await connection.AwaitRequest();
+  }
+}
+
+}  // namespace cellar::thrift

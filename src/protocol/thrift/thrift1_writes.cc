@@ -1,0 +1,145 @@
+#include <algorithm>
+
+#include "Hbase.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "model/column_name.h"
+#include "protocol/thrift/rows.h"
+
+namespace cellar::thrift {
+namespace {
+
+// What a call says about all of its changes.
+struct Stamp {
+  std::optional<Timestamp> timestamp;
+  std::optional<int64_t> ttl_ms;
+};
+
+template <typename Arguments>
+Stamp StampOf(const Arguments& arguments) {
+  Stamp stamp{std::nullopt, CellTtl(arguments.attributes)};
+  if constexpr (requires { arguments.timestamp; }) {
+    if (arguments.__isset.timestamp) stamp.timestamp = NamedTimestamp(arguments.timestamp);
+    if (stamp.timestamp) ValidateTimestamp(*stamp.timestamp);
+  }
+  return stamp;
+}
+
+Column ColumnOrEmptyQualifier(std::string_view text) {
+  const ColumnName name(text);
+  return {std::string(name.family), std::string(name.qualifier.value_or(""))};
+}
+
+Column OneColumn(std::string_view text) {
+  if (!ColumnName(text).qualifier) {
+    throw Error(Code::kInvalidArgument,
+                "column {} has no ':'; write family:qualifier, or family: for the empty qualifier", Quoted(text));
+  }
+  return ColumnOrEmptyQualifier(text);
+}
+
+Change DeleteOf(std::string_view column, const Stamp& stamp) {
+  return {ColumnName(column).qualifier ? ChangeKind::kDeleteColumn : ChangeKind::kDeleteFamily,
+          ColumnOrEmptyQualifier(column),
+          {},
+          stamp.timestamp};
+}
+
+RowWrite WriteOf(std::string row, std::span<hbase1::Mutation> mutations, const Stamp& stamp) {
+  RowWrite write{std::move(row)};
+  write.changes.reserve(mutations.size());
+  for (hbase1::Mutation& mutation : mutations) {
+    write.changes.push_back(mutation.isDelete ? DeleteOf(mutation.column, stamp)
+                                              : Change{ChangeKind::kPut, OneColumn(mutation.column),
+                                                       std::move(mutation.value), stamp.timestamp, stamp.ttl_ms});
+  }
+  if (std::ranges::none_of(mutations, &hbase1::Mutation::writeToWAL)) write.durability = Durability::kAsync;
+  return write;
+}
+
+RowWrite IncrementOf(std::string row, std::string_view column, int64_t amount) {
+  return {std::move(row), {{ChangeKind::kIncrement, ColumnOrEmptyQualifier(column), BigEndian(amount)}}};
+}
+
+template <typename Arguments>
+Task<> MutateRow(const Call& call, Arguments& arguments) {
+  return ApplyWrite(call, TableName::Parse(arguments.tableName),
+                    WriteOf(std::move(arguments.row), arguments.mutations, StampOf(arguments)));
+}
+
+template <typename Arguments>
+Task<> MutateRows(const Call& call, Arguments& arguments) {
+  const Stamp stamp = StampOf(arguments);
+  std::vector<RowWrite> writes;
+  writes.reserve(arguments.rowBatches.size());
+  for (hbase1::BatchMutation& batch : arguments.rowBatches) {
+    writes.push_back(WriteOf(std::move(batch.row), batch.mutations, stamp));
+  }
+  return ApplyWrites(call, TableName::Parse(arguments.tableName), std::move(writes));
+}
+
+template <typename Arguments>
+Task<> DeleteAll(const Call& call, Arguments& arguments) {
+  const Stamp stamp = StampOf(arguments);
+  Change change{ChangeKind::kDeleteRow, {}, {}, stamp.timestamp};
+  if constexpr (requires { arguments.column; }) change = DeleteOf(arguments.column, stamp);
+  return ApplyWrite(call, TableName::Parse(arguments.tableName), {std::move(arguments.row), {std::move(change)}});
+}
+
+Task<> CheckAndPut(const Call& call, hbase1::Hbase_checkAndPut_args& arguments) {
+  RowWrite write = WriteOf(std::move(arguments.row), std::span(&arguments.mput, 1), StampOf(arguments));
+  write.condition = {OneColumn(arguments.column), CompareOp::kEqual, std::move(arguments.value)};
+  return ReturnCheckedWrite(call, TableName::Parse(arguments.tableName), std::move(write));
+}
+
+Task<> AtomicIncrement(const Call& call, hbase1::Hbase_atomicIncrement_args& arguments) {
+  const TableName table = TableName::Parse(arguments.tableName);
+  const RowWrite write = IncrementOf(std::move(arguments.row), arguments.column, arguments.value);
+  const WriteResult result = co_await call.services.tables.Write(table, write);
+  call.Return<hbase1::Hbase_atomicIncrement_result>(ReadBigEndian<int64_t>(result.cells.front().value));
+}
+
+Task<> Increment(const Call& call, hbase1::Hbase_increment_args& arguments) {
+  hbase1::TIncrement& given = arguments.increment;
+  return ApplyWrite(call, TableName::Parse(given.table),
+                    IncrementOf(std::move(given.row), given.column, given.ammount));
+}
+
+// HBase stops at the first that fails.
+Task<> IncrementRows(const Call& call, hbase1::Hbase_incrementRows_args& arguments) {
+  std::vector<Tables::TableWrite> writes;
+  writes.reserve(arguments.increments.size());
+  for (hbase1::TIncrement& given : arguments.increments) {
+    writes.push_back({TableName::Parse(given.table), IncrementOf(std::move(given.row), given.column, given.ammount)});
+  }
+  co_await call.services.tables.WriteUntilFailure(std::move(writes));
+}
+
+Task<> Append(const Call& call, hbase1::Hbase_append_args& arguments) {
+  hbase1::TAppend& given = arguments.append;
+  if (given.columns.size() != given.values.size()) {
+    throw Error(Code::kInvalidArgument, "the append has {} columns but {} values", given.columns.size(),
+                given.values.size());
+  }
+  RowWrite write{std::move(given.row)};
+  for (size_t i = 0; i < given.columns.size(); ++i) {
+    write.changes.push_back({ChangeKind::kAppend, OneColumn(given.columns[i]), std::move(given.values[i])});
+  }
+  return ReturnWrittenCells(call, TableName::Parse(given.table), std::move(write), RowFormat::kCells);
+}
+
+constexpr std::array kMethods = {
+    CELLAR_THRIFT1_METHOD(mutateRow, MutateRow),     CELLAR_THRIFT1_METHOD(mutateRowTs, MutateRow),
+    CELLAR_THRIFT1_METHOD(mutateRows, MutateRows),   CELLAR_THRIFT1_METHOD(mutateRowsTs, MutateRows),
+    CELLAR_THRIFT1_METHOD(deleteAll, DeleteAll),     CELLAR_THRIFT1_METHOD(deleteAllTs, DeleteAll),
+    CELLAR_THRIFT1_METHOD(deleteAllRow, DeleteAll),  CELLAR_THRIFT1_METHOD(deleteAllRowTs, DeleteAll),
+    CELLAR_THRIFT1_METHOD(checkAndPut, CheckAndPut), CELLAR_THRIFT1_METHOD(atomicIncrement, AtomicIncrement),
+    CELLAR_THRIFT1_METHOD(increment, Increment),     CELLAR_THRIFT1_METHOD(incrementRows, IncrementRows),
+    CELLAR_THRIFT1_METHOD(append, Append),
+};
+
+}  // namespace
+
+std::span<const Method> Thrift1WriteMethods() { return kMethods; }
+
+}  // namespace cellar::thrift

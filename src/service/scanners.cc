@@ -1,0 +1,137 @@
+#include "service/scanners.h"
+
+#include "base/error.h"
+
+namespace cellar {
+namespace {
+
+size_t EstimatedBytes(const Scan& scan) {
+  constexpr size_t kScannerBytes = 1536;
+  constexpr size_t kNodeBytes = 96;
+  // An engine keeps the bounds in a few forms.
+  size_t bytes = kScannerBytes + (4 * (scan.range.low.size() + scan.range.high.size()));
+  for (const auto& [family, qualifiers] : scan.selection.columns.families()) {
+    bytes += kNodeBytes + family.size();
+    for (const std::string& qualifier : qualifiers) bytes += kNodeBytes + qualifier.size();
+  }
+  for (const auto& [family, range] : scan.selection.family_time_ranges) bytes += kNodeBytes + family.size();
+  return bytes;
+}
+
+}  // namespace
+
+Scanners::Scanners(Tables& tables, Limits limits)
+    : tables_(tables),
+      limits_(limits),
+      expiry_thread_([this](const std::stop_token& stop) { ExpireEverySecond(stop); }) {}
+
+Task<Scanners::Id> Scanners::Open(const TableName& table, Scan scan, std::any style) {
+  Validate(scan);
+  auto entry = std::make_shared<Entry>();
+  entry->style = std::move(style);
+  entry->bytes = EstimatedBytes(scan);
+  if (const size_t most = limits_.memory_bytes / 4; entry->bytes > most) {
+    throw Error(Code::kTooLarge, "the scan takes {} bytes to describe, over the limit of {}", entry->bytes, most);
+  }
+  try {
+    entry->scanner = co_await tables_.OpenScanner(table, std::move(scan));
+  } catch (const Error&) {
+    entry->failure = std::current_exception();
+  }
+  co_return Add(std::move(entry));
+}
+
+Scanners::Id Scanners::Add(std::shared_ptr<Entry> entry) {
+  Entries removed;
+  const std::lock_guard lock(mutex_);
+  // Random, so that a stale or mistyped id does not find someone else's scanner.
+  while (entry->id == 0 || by_id_.contains(entry->id))
+    entry->id = absl::Uniform<Id>(random_, 1, std::numeric_limits<Id>::max());
+  const Id id = entry->id;
+  entry->last_used = Clock::now();
+  bytes_ += entry->bytes;
+  by_id_[id] = entries_.insert(entries_.end(), std::move(entry));
+  Expire(removed);
+  return id;
+}
+
+std::any Scanners::StyleOf(Id id) {
+  const std::lock_guard lock(mutex_);
+  return (*Find(id))->style;
+}
+
+Task<> Scanners::Fetch(Id id, int64_t count, RowSink& sink) {
+  ValidateRowCount(count);
+  const std::shared_ptr<Entry> entry = BeginFetch(id);
+  try {
+    if (!entry->failure) co_await entry->scanner->Fetch(count, sink);
+  } catch (...) {
+    // Its rows are lost with the reply, so carrying on would leave a gap.
+    entry->failure = std::current_exception();
+    entry->scanner.reset();
+  }
+  const std::exception_ptr failure = entry->failure;
+  EndFetch(*entry);
+  if (failure) std::rethrow_exception(failure);
+}
+
+std::shared_ptr<Scanners::Entry> Scanners::BeginFetch(Id id) {
+  Entries removed;
+  const std::lock_guard lock(mutex_);
+  Expire(removed);
+  const std::shared_ptr<Entry>& entry = *Find(id);
+  if (std::exchange(entry->fetching, true)) throw Error(Code::kUnavailable, "scanner {} is serving another call", id);
+  return entry;
+}
+
+void Scanners::EndFetch(Entry& entry) {
+  const std::lock_guard lock(mutex_);
+  entry.fetching = false;
+  entry.last_used = Clock::now();
+  if (const auto open = by_id_.find(entry.id); open != by_id_.end())
+    entries_.splice(entries_.end(), entries_, open->second);
+}
+
+bool Scanners::Close(Id id) {
+  Entries removed;
+  const std::lock_guard lock(mutex_);
+  const auto open = by_id_.find(id);
+  if (open == by_id_.end()) return false;
+  Remove(open->second, removed);
+  return true;
+}
+
+Scanners::Entries::iterator Scanners::Find(Id id) {
+  const auto open = by_id_.find(id);
+  if (open == by_id_.end())
+    throw Error(Code::kScannerNotFound, "scanner {} was closed, has expired or never existed", id);
+  return open->second;
+}
+
+void Scanners::Remove(Entries::iterator entry, Entries& removed) {
+  bytes_ -= (*entry)->bytes;
+  by_id_.erase((*entry)->id);
+  removed.splice(removed.end(), entries_, entry);
+}
+
+void Scanners::Expire(Entries& removed) {
+  const Clock::time_point idle_since = Clock::now() - limits_.idle_time;
+  for (auto next = entries_.begin(); next != entries_.end();) {
+    const auto entry = next++;
+    if ((*entry)->fetching) continue;
+    if (bytes_ <= limits_.memory_bytes && (*entry)->last_used > idle_since) return;
+    Remove(entry, removed);
+  }
+}
+
+void Scanners::ExpireEverySecond(const std::stop_token& stop) {
+  std::condition_variable_any stopped;
+  while (!stop.stop_requested()) {
+    Entries removed;
+    std::unique_lock lock(mutex_);
+    stopped.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
+    Expire(removed);
+  }
+}
+
+}  // namespace cellar

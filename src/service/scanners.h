@@ -1,0 +1,74 @@
+#pragma once
+
+#include <absl/random/random.h>
+
+#include <any>
+#include <chrono>
+#include <condition_variable>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+#include "service/tables.h"
+
+namespace cellar {
+
+// The scanners that clients hold by id, across calls and connections. Callable from any executor.
+class Scanners {
+ public:
+  using Id = int32_t;
+
+  struct Limits {
+    std::chrono::milliseconds idle_time;
+    // Past this, opening a scanner expires the one that has been idle longest.
+    size_t memory_bytes;
+  };
+
+  Scanners(Tables& tables, Limits limits);
+
+  // A table or family that cannot be scanned fails the fetches, not this, as HBase's clients expect. `style` is
+  // whatever the protocol needs to remember about how to present the rows.
+  Task<Id> Open(const TableName& table, Scan scan, std::any style = {});
+  // These two throw kScannerNotFound. After any other failure of a fetch, later ones fail the same way.
+  std::any StyleOf(Id id);
+  Task<> Fetch(Id id, int64_t count, RowSink& sink);
+  // False if there was no such scanner.
+  bool Close(Id id);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Entry {
+    Id id = 0;
+    std::unique_ptr<Scanner> scanner;
+    std::exception_ptr failure;
+    std::any style;
+    size_t bytes = 0;
+    Clock::time_point last_used;
+    bool fetching = false;
+  };
+  // Least recently used first.
+  using Entries = std::list<std::shared_ptr<Entry>>;
+
+  Id Add(std::shared_ptr<Entry> entry);
+  std::shared_ptr<Entry> BeginFetch(Id id);
+  void EndFetch(Entry& entry);
+  // These need the lock. They move what they remove to `removed`, to be destroyed without it.
+  Entries::iterator Find(Id id);
+  void Remove(Entries::iterator entry, Entries& removed);
+  void Expire(Entries& removed);
+  void ExpireEverySecond(const std::stop_token& stop);
+
+  Tables& tables_;
+  Limits limits_;
+  std::mutex mutex_;
+  Entries entries_;
+  std::unordered_map<Id, Entries::iterator> by_id_;
+  size_t bytes_ = 0;
+  absl::BitGen random_;
+  std::jthread expiry_thread_;
+};
+
+}  // namespace cellar
