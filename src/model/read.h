@@ -13,6 +13,8 @@
 
 namespace cellar {
 
+struct Filter;
+
 constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
 
 // Includes `min` and excludes `max`.
@@ -45,6 +47,8 @@ struct Selection {
   ColumnSet columns;
   TimeRange time_range;
   std::map<std::string, TimeRange, std::less<>> family_time_ranges;  // These replace `time_range`.
+  // Null for none. It sees every version in the columns and time range; the limits below count what it keeps.
+  std::shared_ptr<const Filter> filter;
   int64_t max_versions = 1;
   // Cells to pass over, and then to return, in each family.
   int64_t family_offset = 0;
