@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -54,6 +55,8 @@ struct Selection {
   int64_t family_offset = 0;
   int64_t family_limit = kUnlimited;
   bool cache_blocks = true;
+  // Without this the filter is shown every cell. The result is the same, and tests check that it is.
+  bool filter_seeks = true;
 };
 
 struct Get {
@@ -99,6 +102,9 @@ class RowSink {
   virtual void EndRow(bool more) = 0;
   // A get found nothing.
   virtual void MissingRow() {}
+
+  // A long read asks this now and then, on its own executor, and fails with kUnavailable if it says yes.
+  std::function<bool()> is_abandoned = [] { return false; };
 };
 
 // These throw kInvalidArgument or kTooLarge for what no table could accept.

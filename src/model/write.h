@@ -56,6 +56,8 @@ struct RowWrite {
   std::vector<Change> changes{};
   std::optional<Condition> condition{};
   Durability durability = Durability::kTableDefault;
+  // The writes after it are then not tried, and have no results.
+  bool failure_ends_batch = false;
 };
 
 struct WriteResult {

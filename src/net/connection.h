@@ -43,6 +43,10 @@ class Connection {
   // Sends `head` and then the output, and clears it. A slow reader only keeps its own task waiting.
   virtual Task<> Flush(std::string_view head) = 0;
 
+  // For a call that is taking long: whether nobody is left to read its reply. A peer that has only finished sending is
+  // still there.
+  virtual bool IsAbandoned() = 0;
+
   [[nodiscard]] virtual Address local_address() const = 0;
   [[nodiscard]] virtual const Resources& resources() const = 0;
 };

@@ -1,6 +1,7 @@
 #include "net/internal/socket_connection.h"
 
 #include <netinet/tcp.h>
+#include <poll.h>
 
 #include <array>
 #include <boost/asio/post.hpp>
@@ -17,6 +18,9 @@ using boost::system::error_code;
 // A connection waits with the small buffer, and has the large one only while bytes keep coming.
 constexpr size_t kSmallBufferBytes = 2 * kKiB;
 constexpr size_t kLargeBufferBytes = 256 * kKiB;
+
+// Most calls of a client that has finished sending end before this, and it is never probed.
+constexpr std::chrono::seconds kProbeDelay(1);
 
 struct Completion {
   error_code failure;
@@ -69,6 +73,21 @@ SocketConnection::SocketConnection(Socket socket, const Resources& resources)
 Address SocketConnection::local_address() const {
   const auto endpoint = socket_.local_endpoint();
   return {endpoint.address().to_string(), endpoint.port()};
+}
+
+bool SocketConnection::IsAbandoned() {
+  pollfd state{socket_.native_handle(), POLLRDHUP, 0};
+  if (!socket_.is_open() || (::poll(&state, 1, 0) > 0 && (state.revents & (POLLERR | POLLHUP)) != 0)) return true;
+  if ((state.revents & POLLRDHUP) == 0) return false;
+  // Closing and half-closing look alike until something is sent. A closed socket answers an urgent byte with a
+  // reset, and an open one leaves it out of the stream, provided that it is the only one.
+  using Clock = std::chrono::steady_clock;
+  if (!probe_at_) probe_at_ = Clock::now() + kProbeDelay;
+  if (Clock::now() >= *probe_at_) {
+    probe_at_ = Clock::time_point::max();
+    ::send(socket_.native_handle(), "", 1, MSG_OOB | MSG_NOSIGNAL);
+  }
+  return false;
 }
 
 Task<> SocketConnection::Receive() {

@@ -63,6 +63,8 @@ std::any Scanners::StyleOf(Id id) {
 Task<> Scanners::Fetch(Id id, int64_t count, RowSink& sink) {
   ValidateRowCount(count);
   const std::shared_ptr<Entry> entry = BeginFetch(id);
+  Lease turn(entry->turn);
+  co_await turn.WaitFor(1);
   try {
     if (!entry->failure) co_await entry->scanner->Fetch(count, sink);
   } catch (...) {
@@ -80,13 +82,13 @@ std::shared_ptr<Scanners::Entry> Scanners::BeginFetch(Id id) {
   const std::lock_guard lock(mutex_);
   Expire(removed);
   const std::shared_ptr<Entry>& entry = *Find(id);
-  if (std::exchange(entry->fetching, true)) throw Error(Code::kUnavailable, "scanner {} is serving another call", id);
+  ++entry->fetches;
   return entry;
 }
 
 void Scanners::EndFetch(Entry& entry) {
   const std::lock_guard lock(mutex_);
-  entry.fetching = false;
+  --entry.fetches;
   entry.last_used = Clock::now();
   if (const auto open = by_id_.find(entry.id); open != by_id_.end())
     entries_.splice(entries_.end(), entries_, open->second);
@@ -118,7 +120,7 @@ void Scanners::Expire(Entries& removed) {
   const Clock::time_point idle_since = Clock::now() - limits_.idle_time;
   for (auto next = entries_.begin(); next != entries_.end();) {
     const auto entry = next++;
-    if ((*entry)->fetching) continue;
+    if ((*entry)->fetches > 0) continue;
     if (bytes_ <= limits_.memory_bytes && (*entry)->last_used > idle_since) return;
     Remove(entry, removed);
   }

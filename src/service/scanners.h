@@ -11,6 +11,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include "base/budget.h"
 #include "service/tables.h"
 
 namespace cellar {
@@ -31,7 +32,8 @@ class Scanners {
   // A table or family that cannot be scanned fails the fetches, not this, as HBase's clients expect. `style` is
   // whatever the protocol needs to remember about how to present the rows.
   Task<Id> Open(const TableName& table, Scan scan, std::any style = {});
-  // These two throw kScannerNotFound. After any other failure of a fetch, later ones fail the same way.
+  // These two throw kScannerNotFound. Fetches of one scanner take turns, and after one has failed the later ones fail
+  // the same way.
   std::any StyleOf(Id id);
   Task<> Fetch(Id id, int64_t count, RowSink& sink);
   // False if there was no such scanner.
@@ -47,7 +49,8 @@ class Scanners {
     std::any style;
     size_t bytes = 0;
     Clock::time_point last_used;
-    bool fetching = false;
+    int fetches = 0;  // In progress or waiting.
+    Budget turn{1};
   };
   // Least recently used first.
   using Entries = std::list<std::shared_ptr<Entry>>;

@@ -15,20 +15,24 @@ Error ErrorOf(const WriteResult& result) {
   }
 }
 
+[[noreturn]] void ThrowPartialFailure(const Error& error, size_t written, size_t total) {
+  if (written == 0) throw Error(error);
+  // kUnavailable would tell the client that nothing happened.
+  throw Error(error.code() == Code::kUnavailable ? Code::kOutcomeUnknown : error.code(),
+              "{} ({} of the {} rows were written)", error.what(), written, total);
+}
+
 void ThrowAnyFailure(const std::vector<WriteResult>& results) {
   std::optional<Error> first;
-  size_t failures = 0;
+  size_t written = results.size();
   for (const WriteResult& result : results) {
     if (!result.failure) continue;
     const Error error = ErrorOf(result);
     if (error.code() == Code::kOutcomeUnknown) throw Error(error);
-    if (failures++ == 0) first = error;
+    if (!first) first = error;
+    --written;
   }
-  if (!first) return;
-  if (failures == results.size()) throw Error(*first);
-  // kUnavailable would tell the client that nothing happened.
-  throw Error(first->code() == Code::kUnavailable ? Code::kOutcomeUnknown : first->code(),
-              "{} ({} of {} rows failed; the others were written)", first->what(), failures, results.size());
+  if (first) ThrowPartialFailure(*first, written, results.size());
 }
 
 }  // namespace
@@ -68,7 +72,18 @@ Task<> Tables::WriteBatch(const TableName& table, std::span<const RowWrite> writ
 
 Task<> Tables::WriteUntilFailure(std::vector<TableWrite> writes) {
   for (const TableWrite& each : writes) Validate(each.write);
-  for (TableWrite& each : writes) co_await Write(each.table, each.write);
+  // Each run of writes to one table shares a sync.
+  for (auto next = writes.begin(); next != writes.end();) {
+    const auto first = next;
+    std::vector<RowWrite> run;
+    for (; next != writes.end() && next->table == first->table; ++next) {
+      run.emplace_back(std::move(next->write)).failure_ends_batch = true;
+    }
+    const std::vector<WriteResult> results = co_await engine_.Write(first->table, run);
+    if (!results.back().failure) continue;
+    const size_t written = (first - writes.begin()) + results.size() - 1;
+    ThrowPartialFailure(ErrorOf(results.back()), written, writes.size());
+  }
 }
 
 }  // namespace cellar

@@ -41,7 +41,15 @@ def nested_structs(depth: int) -> bytes:
     return with_unknown_field(TType.STRUCT, struct.pack(">bh", TType.STRUCT, 1) * (depth - 1) + b"\0" * depth)
 
 
-@pytest.mark.parametrize("mode", MODES)
+def test_http_body_size(server: Server) -> None:
+    with RawConnection(server.port) as connection:
+        connection.socket.sendall(f"POST / HTTP/1.1\r\nContent-Length: {MESSAGE_LIMIT + 1}\r\n\r\n".encode())
+        reply = connection.read_until_closed()
+    assert reply.startswith(b"HTTP/1.1 413 ")
+    assert str(MESSAGE_LIMIT).encode() in reply
+
+
+@pytest.mark.parametrize("mode", [mode for mode in MODES if not mode.startswith("http")])
 def test_message_size(server: Server, table: Table, mode: str) -> None:
     def put_of(row: str, size: int) -> dict[str, object]:
         return {"table": table.name, "tput": tput(row, dict.fromkeys(("f:a", "f:b"), "x" * (size // 2)))}
@@ -65,13 +73,12 @@ def test_element_count(server: Server, table: Table, mode: str) -> None:
 
 @pytest.mark.parametrize("framing", FRAMINGS)
 @pytest.mark.parametrize("depth", [40, 100_000])
-def test_deep_nesting_closes_the_connection(server: Server, framing: str, depth: int) -> None:
+def test_deep_nesting_is_refused(server: Server, framing: str, depth: int) -> None:
     with RawConnection(server.port, f"{framing}-binary") as connection:
         connection.socket.sendall(frame(framing, nested_structs(30)))
-        cluster_id = connection.receive("getClusterId")["result"]
-        with suppress(ConnectionError):  # The server need not read to the end.
-            connection.socket.sendall(frame(framing, nested_structs(depth)))
-        assert cluster_id.encode() not in connection.read_until_closed()
+        assert connection.receive("getClusterId")["result"]
+        connection.socket.sendall(frame(framing, nested_structs(depth)))
+        assert "limit of 32" in connection.receive("getClusterId")["message"]
 
 
 @pytest.mark.parametrize(

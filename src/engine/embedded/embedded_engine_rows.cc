@@ -26,7 +26,7 @@ Task<> EmbeddedEngine::Read(const TableName& table, std::span<const Get> gets, R
   const std::shared_ptr<Store> store = keeper_.Borrow();
   RowGets reading(store, table, gets, sink);
   const auto work = [&](Effort& effort) { reading.Continue(effort); };
-  co_await TakeTurns(pool_, work);
+  co_await TakeTurns(pool_, work, &sink);
   co_await store->syncer().RequireSeen(reading.fence().sequence());
 }
 
@@ -52,6 +52,7 @@ Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std
       const std::exception_ptr failure =
           FailureOf([&] { store->WriteRow(table, write.row, write.durability, effort, fence, change); });
       results.push_back(failure ? WriteResult{false, {}, failure} : std::move(result));
+      if (failure && write.failure_ends_batch) return;
     }
   };
   co_await TakeTurns(pool_, work);

@@ -33,7 +33,7 @@ class TableScanner final : public Scanner {
         if (!in_row_) --rows_left_;
       }
     };
-    co_await TakeTurns(pool_, work);
+    co_await TakeTurns(pool_, work, &sink);
     view_.RequireTableIntact(*store);
     co_await store->syncer().RequireSeen(view_->snapshot->GetSequenceNumber());
   }

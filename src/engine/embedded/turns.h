@@ -2,14 +2,16 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "base/error.h"
 #include "base/thread_pool.h"
 #include "engine/embedded/effort.h"
+#include "model/read.h"
 
 namespace cellar::embedded {
 
 // Calls `work` until it returns instead of pausing: once right here, and then on the pool. Each turn there joins the
-// back of the queue, so long calls share the threads. `work` is borrowed.
-inline Task<> TakeTurns(ThreadPool& pool, absl::FunctionRef<void(Effort&)> work) {
+// back of the queue, so long calls share the threads. A read names its sink, and stops when that is abandoned.
+inline Task<> TakeTurns(ThreadPool& pool, absl::FunctionRef<void(Effort&)> work, const RowSink* sink = nullptr) {
   bool finished = false;
   const auto take_turn = [&](Effort::Kind kind) {
     Effort effort(kind);
@@ -21,7 +23,11 @@ inline Task<> TakeTurns(ThreadPool& pool, absl::FunctionRef<void(Effort&)> work)
     }
   };
   take_turn(Effort::Kind::kQuick);
-  while (!finished) co_await pool.Run([&take_turn] { take_turn(Effort::Kind::kBlocking); });
+  while (!finished) {
+    co_await pool.Run([&take_turn] { take_turn(Effort::Kind::kBlocking); });
+    if (!finished && sink && sink->is_abandoned())
+      throw Error(Code::kUnavailable, "the read was stopped, as its client has gone");
+  }
 }
 
 }  // namespace cellar::embedded

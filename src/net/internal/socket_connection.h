@@ -2,6 +2,8 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <chrono>
+#include <optional>
 #include <vector>
 
 #include "net/connection.h"
@@ -21,6 +23,7 @@ class SocketConnection final : public Connection {
   Task<bool> AwaitRequest() override;
   Spool& output() override { return output_; }
   Task<> Flush(std::string_view head) override;
+  bool IsAbandoned() override;
   [[nodiscard]] Address local_address() const override;
   [[nodiscard]] const Resources& resources() const override { return resources_; }
 
@@ -49,6 +52,7 @@ class SocketConnection final : public Connection {
   bool awaiting_request_ = false;
   bool draining_ = false;
   bool peer_finished_ = false;
+  std::optional<std::chrono::steady_clock::time_point> probe_at_;
 };
 
 }  // namespace cellar::net

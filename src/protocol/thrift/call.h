@@ -24,7 +24,7 @@ struct Call {
   }
 
   Services& services;
-  const net::Connection& connection;
+  net::Connection& connection;
   Reply& reply;
   // Thrift 2, until the connection has made a call that only Thrift 1 has.
   Service client_service;

@@ -19,6 +19,12 @@ void ReturnValue(const Call& call, TType type, absl::FunctionRef<void(TProtocol&
   });
 }
 
+std::unique_ptr<RowEncoder> BeginRows(const Call& call, RowFormat format) {
+  std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
+  rows->is_abandoned = [&call] { return call.connection.IsAbandoned(); };
+  return rows;
+}
+
 }  // namespace
 
 void ReturnBool(const Call& call, bool value) {
@@ -30,13 +36,13 @@ void ReturnI32(const Call& call, int32_t value) {
 }
 
 Task<> ReturnGets(const Call& call, TableName table, std::vector<Get> gets, RowFormat format) {
-  const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
+  const std::unique_ptr<RowEncoder> rows = BeginRows(call, format);
   co_await call.services.tables.Read(table, gets, *rows);
   rows->Finish();
 }
 
 Task<> ReturnScan(const Call& call, TableName table, Scan scan, int64_t count, RowFormat format) {
-  const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
+  const std::unique_ptr<RowEncoder> rows = BeginRows(call, format);
   co_await call.services.tables.ScanOnce(table, std::move(scan), count, *rows);
   rows->Finish();
 }
@@ -53,7 +59,7 @@ Task<> ReturnScannerRows(const Call& call, Scanners::Id id, int64_t count, Servi
   if (!format || (*format == RowFormat::kResults) != (service == Service::kThrift2)) {
     throw Error(Code::kScannerNotFound, "scanner {} was opened through another interface", id);
   }
-  const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(*format);
+  const std::unique_ptr<RowEncoder> rows = BeginRows(call, *format);
   co_await call.services.scanners.Fetch(id, count, *rows);
   rows->Finish();
 }

@@ -21,7 +21,7 @@ class IncomingCall {
   // As Framer::Feed(). If they complete the call, the bytes must stay valid until Answer() has finished.
   size_t Feed(std::string_view bytes) {
     bytes = bytes.substr(0, framer_.Feed(bytes));
-    if (refused_) return bytes.size();
+    if (refusal_) return bytes.size();
     try {
       CheckLimits();
       if (framer_.complete() && spooled_.empty()) {
@@ -35,16 +35,20 @@ class IncomingCall {
     return bytes.size();
   }
 
-  // False if too little has been understood to address a reply.
-  bool Refuse(const Error& error) {
-    if (!framer_.has_envelope()) return false;
+  void Refuse(const Error& error) {
     spooled_.Clear();
-    if (!std::exchange(refused_, true)) dispatcher_.Refuse(framer_.envelope(), error.what());
+    if (!refusal_) refusal_ = error.what();
+  }
+
+  // Does so once, and only if enough has been understood to address a reply.
+  bool AnswerRefusal() {
+    if (!refusal_ || !framer_.has_envelope() || std::exchange(answered_, true)) return false;
+    dispatcher_.Refuse(framer_.envelope(), *refusal_);
     return true;
   }
 
   [[nodiscard]] bool complete() const { return framer_.complete(); }
-  [[nodiscard]] bool refused() const { return refused_; }
+  [[nodiscard]] const std::optional<std::string>& refusal() const { return refusal_; }
   Task<> Answer() { return dispatcher_.Answer(framer_.envelope(), spooled_, direct_); }
 
  private:
@@ -64,7 +68,8 @@ class IncomingCall {
   Framer framer_;
   Spool spooled_;
   std::string_view direct_;
-  bool refused_ = false;
+  std::optional<std::string> refusal_;
+  bool answered_ = false;
 };
 
 // Returns whether the connection can serve another call.
@@ -75,12 +80,14 @@ Task<bool> ServeStreamCall(net::Connection& connection, Dispatcher& dispatcher) 
       connection.Consume(call.Feed(connection.input()));
     } catch (const Error& malformed) {
       call.Refuse(malformed);
+      call.AnswerRefusal();
       co_return false;
     }
+    call.AnswerRefusal();
     if (call.complete()) break;
     co_await connection.Receive();
   }
-  if (!call.refused()) co_await call.Answer();
+  if (!call.refusal()) co_await call.Answer();
   if (connection.output().size() > kUnsentBytesMax) co_await connection.Flush({});
   co_return true;
 }
@@ -95,26 +102,24 @@ Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, ne
   IncomingCall call(resources, dispatcher);
   std::string unfed;
   size_t fed = 0;
-  std::optional<Error> malformed;
   const auto feed = [&](std::string_view bytes) {
-    if (malformed) return;
     try {
       if (call.complete()) throw Error(Code::kInvalidArgument, "the body goes on after the Thrift message");
-      fed = call.Feed(unfed.erase(0, fed).append(bytes));
-    } catch (const Error& error) {
-      malformed = error;
+      if (!call.refusal()) fed = call.Feed(unfed.erase(0, fed).append(bytes));
+    } catch (const Error& malformed) {
+      call.Refuse(malformed);
     }
   };
   co_await request.ReadBody(feed);
-  if (!malformed && (!call.complete() || fed != unfed.size())) {
-    malformed = Error(Code::kInvalidArgument, "the body is not one whole Thrift message");
-  }
-  if (malformed && !call.Refuse(*malformed)) {
-    response.SetText(400, malformed->what());
-    co_return;
+  if (!call.complete() || fed != unfed.size()) {
+    call.Refuse(Error(Code::kInvalidArgument, "the body is not one whole Thrift message"));
   }
   response.headers.emplace_back("Content-Type", "application/x-thrift");
-  if (!call.refused()) co_await call.Answer();
+  if (!call.refusal()) {
+    co_await call.Answer();
+  } else if (!call.AnswerRefusal()) {
+    response.SetText(400, *call.refusal());
+  }
 }
 
 }  // namespace

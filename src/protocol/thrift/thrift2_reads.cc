@@ -55,6 +55,7 @@ Task<std::vector<bool>> WhichExist(const Call& call, TableName table, std::span<
   std::vector<Get> gets = GetsOf(givens);
   for (Get& get : gets) get.existence_only = true;
   ExistenceSink sink;
+  sink.is_abandoned = [&call] { return call.connection.IsAbandoned(); };
   co_await call.services.tables.Read(table, gets, sink);
   co_return std::move(sink.found);
 }

@@ -17,7 +17,7 @@ $seen = [];
 
 $name = new TTableName(['qualifier' => $table]);
 $family = new TColumnFamilyDescriptor(['name' => 'f', 'maxVersions' => 3]);
-$client->createTable(new TTableDescriptor(['tableName' => $name, 'columns' => [$family]]), null);
+$client->createTable(new TTableDescriptor(['tableName' => $name, 'columns' => [$family]]), []);
 $seen['versions'] = $client->getTableDescriptor($name)->columns[0]->maxVersions;
 
 $puts = array_map(fn (int $number) => put(sprintf('row%02d', $number), "\x00\xff" . chr($number), 10), range(0, 19));
