@@ -27,7 +27,9 @@ $seen['row'] = array_map(
     fn ($cell) => [$cell->family, $cell->qualifier, bin2hex($cell->value), $cell->timestamp],
     $client->get($table, $get)->columnValues
 );
-$seen['exists'] = $client->existsAll($table, [$get, new TGet(['row' => 'missing'])]);
+// PHP's compact protocol gives the booleans of a list as the bytes 1 and 2.
+$found = $client->existsAll($table, [$get, new TGet(['row' => 'missing'])]);
+$seen['exists'] = array_map(fn ($value) => (int) $value === 1, $found);
 
 $amount = new TColumnIncrement(['family' => 'f', 'qualifier' => 'n', 'amount' => -(2 ** 40)]);
 $counter = $client->increment($table, new TIncrement(['row' => 'counter', 'columns' => [$amount]]));
