@@ -19,8 +19,8 @@ class Scanner {
  public:
   virtual ~Scanner() = default;
 
-  // Delivers `count` rows or pieces of rows, or fewer only at the end. After a failure the sink may hold part of a
-  // row, and the scanner must not be used again.
+  // Delivers `count` rows or pieces of rows, or fewer only at the end or when the sink is full. After a failure the
+  // sink may hold part of a row, and the scanner must not be used again.
   virtual Task<> Fetch(int64_t count, RowSink& sink) = 0;
 };
 

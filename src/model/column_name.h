@@ -3,6 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "model/cell.h"
+
 namespace cellar {
 
 // A column as Thrift 1 and REST write it. `f` is a whole family, and `f:` its empty qualifier.
@@ -14,5 +16,9 @@ struct ColumnName {
   std::string_view family;
   std::optional<std::string_view> qualifier;
 };
+
+// For a name without a colon, the first gives the empty qualifier and the second throws kInvalidArgument.
+Column ColumnOrEmptyQualifier(std::string_view text);
+Column OneColumn(std::string_view text);
 
 }  // namespace cellar

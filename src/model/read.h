@@ -18,6 +18,9 @@ struct Filter;
 
 constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
 
+// To HBase's clients, zero and less mean no limit.
+inline int64_t LimitIfPositive(int64_t limit) { return limit > 0 ? limit : kUnlimited; }
+
 // Includes `min` and excludes `max`.
 struct TimeRange {
   Timestamp min = 0;
@@ -105,6 +108,8 @@ class RowSink {
 
   // A long read asks this now and then, on its own executor, and fails with kUnavailable if it says yes.
   std::function<bool()> is_abandoned = [] { return false; };
+  // Set during a scanner's fetch, this ends the piece and the fetch. The next fetch carries on from there.
+  bool is_full = false;
 };
 
 // These throw kInvalidArgument or kTooLarge for what no table could accept.

@@ -32,9 +32,6 @@ std::optional<Value> IfSet(bool is_set, const Value& value) {
   return is_set ? std::optional(value) : std::nullopt;
 }
 
-// To HBase, zero and less mean no limit.
-inline int64_t LimitIfPositive(int32_t limit) { return limit > 0 ? limit : kUnlimited; }
-
 // Throws kUnsupported: a filter is never ignored.
 [[noreturn]] void RefuseFilter();
 

@@ -25,19 +25,6 @@ Stamp StampOf(const Arguments& arguments) {
   return stamp;
 }
 
-Column ColumnOrEmptyQualifier(std::string_view text) {
-  const ColumnName name(text);
-  return {std::string(name.family), std::string(name.qualifier.value_or(""))};
-}
-
-Column OneColumn(std::string_view text) {
-  if (!ColumnName(text).qualifier) {
-    throw Error(Code::kInvalidArgument,
-                "column {} has no ':'; write family:qualifier, or family: for the empty qualifier", Quoted(text));
-  }
-  return ColumnOrEmptyQualifier(text);
-}
-
 Change DeleteOf(std::string_view column, const Stamp& stamp) {
   return {ColumnName(column).qualifier ? ChangeKind::kDeleteColumn : ChangeKind::kDeleteFamily,
           ColumnOrEmptyQualifier(column),
