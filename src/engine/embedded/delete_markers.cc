@@ -19,12 +19,13 @@ std::string MarkerQualifier(ChangeKind kind, std::string_view qualifier) {
 
 }  // namespace
 
-void DeleteMarkers::Record(ChangeKind kind, const Position& deleted, bool named) {
+void DeleteMarkers::Record(ChangeKind kind, const Position& deleted, bool dated_in_future, const Retention& retention) {
   StoredCell marker{{deleted.family, editor_.Keep(MarkerQualifier(kind, deleted.qualifier)), deleted.timestamp}};
   marker.ttl_ms = std::max<int64_t>(now_ - deleted.timestamp, 0) + kMarkerLifetimeMs;
-  marker.server_stamped = !named;
-  if (!CoversOneTimestamp(kind)) {
-    // It covers more than the earlier ones, for longer.
+  marker.server_stamped = !dated_in_future;
+  // It covers more than the earlier ones, for longer. But where deleted cells are kept, those still say when a late
+  // put was deleted.
+  if (!CoversOneTimestamp(kind) && retention.keep_deleted == KeepDeleted::kNo) {
     editor_.Visit(marker, Position::ColumnEnd(marker.family, marker.qualifier),
                   [](const StoredCell&) { return Verdict::kErase; });
   }
@@ -51,10 +52,9 @@ std::optional<Timestamp> DeleteMarkers::CoveringOfKind(ChangeKind kind, const St
                 [&](const StoredCell& marker) {
                   if (Judge(Retention{}, marker, 0, now_) != Fate::kRetained) return Verdict::kErase;
                   // A write that names no timestamp comes after every delete but one dated in the future.
-                  const bool dated_in_future = !marker.server_stamped && marker.timestamp > now_;
-                  if (cell.server_stamped && !dated_in_future) return Verdict::kKeep;
-                  found = marker.timestamp;
-                  return Verdict::kStop;
+                  const bool still_ahead = !marker.server_stamped && marker.timestamp > now_;
+                  if (!cell.server_stamped || still_ahead) found = marker.timestamp;
+                  return Verdict::kKeep;
                 });
   return found;
 }

@@ -4,6 +4,7 @@
 #include "engine/embedded/row_gets.h"
 #include "engine/embedded/table_scanner.h"
 #include "engine/embedded/turns.h"
+#include "engine/embedded/write_group.h"
 
 namespace cellar::embedded {
 namespace {
@@ -17,6 +18,37 @@ std::exception_ptr FailureOf(absl::FunctionRef<void()> write) {
     throw;
   } catch (...) {
     return std::current_exception();
+  }
+}
+
+WriteResult Attempt(WriteGroup& group, const RowWrite& write) {
+  WriteResult result;
+  const auto change = [&](RowWriter& writer) {
+    if (write.condition && !writer.Holds(*write.condition)) return false;
+    writer.Apply(write.changes);
+    result = {true, writer.TakeResults(), nullptr};
+    return true;
+  };
+  const std::exception_ptr failure = FailureOf([&] { group.Change(write.row, write.durability, change); });
+  return failure ? WriteResult{false, {}, failure} : std::move(result);
+}
+
+bool IsFinished(std::span<const RowWrite> writes, const std::vector<WriteResult>& results) {
+  if (results.size() == writes.size()) return true;
+  return !results.empty() && results.back().failure && writes[results.size() - 1].failure_ends_batch;
+}
+
+// Adds the results of the next few writes, or after a Pause none.
+void WriteNextGroup(WriteGroup& group, std::span<const RowWrite> writes, std::vector<WriteResult>& results) {
+  const size_t committed = results.size();
+  try {
+    while (!IsFinished(writes, results) && group.Admit(writes[results.size()].row)) {
+      results.push_back(Attempt(group, writes[results.size()]));
+    }
+    group.Commit();
+  } catch (const Pause&) {
+    results.resize(committed);
+    throw;
   }
 }
 
@@ -40,19 +72,10 @@ Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std
   results.reserve(writes.size());
   Fence fence;
   const auto work = [&](Effort& effort) {
-    for (const RowWrite& write : writes.subspan(results.size())) {
+    while (!IsFinished(writes, results)) {
       effort.PauseIfSpent();
-      WriteResult result;
-      const auto change = [&](RowWriter& writer) {
-        if (write.condition && !writer.Holds(*write.condition)) return false;
-        writer.Apply(write.changes);
-        result = {true, writer.TakeResults(), nullptr};
-        return true;
-      };
-      const std::exception_ptr failure =
-          FailureOf([&] { store->WriteRow(table, write.row, write.durability, effort, fence, change); });
-      results.push_back(failure ? WriteResult{false, {}, failure} : std::move(result));
-      if (failure && write.failure_ends_batch) return;
+      WriteGroup group(*store, table, effort, fence);
+      WriteNextGroup(group, writes, results);
     }
   };
   co_await TakeTurns(pool_, work);
@@ -73,7 +96,10 @@ Task<> EmbeddedEngine::Update(const TableName& table, const std::string& row, co
       writer.Apply(changes);
       return !changes.empty();
     };
-    failure = FailureOf([&] { store->WriteRow(table, row, durability, effort, fence, change); });
+    WriteGroup group(*store, table, effort, fence);
+    group.Admit(row);
+    failure = FailureOf([&] { group.Change(row, durability, change); });
+    group.Commit();
   };
   co_await TakeTurns(pool_, work);
   co_await store->syncer().RequireWritten(fence.sequence());

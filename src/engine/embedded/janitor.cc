@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/error.h"
+#include "engine/embedded/page_source.h"
 #include "engine/embedded/store.h"
 
 namespace cellar::embedded {

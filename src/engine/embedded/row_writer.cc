@@ -36,20 +36,28 @@ std::string Incremented(const Column& column, std::optional<std::string_view> co
 
 }  // namespace
 
-RowWriter::RowWriter(rocksdb::DB& db, const Table& table, std::string_view row, Timestamp now, size_t held_bytes_max,
-                     Effort& effort)
-    : db_(db),
+RowWriter::RowWriter(const Means& means, const Table& table, std::string_view row, Timestamp now)
+    : means_(means),
       table_(table),
       row_(row),
       now_(now),
       present_(now),
-      held_bytes_max_(held_bytes_max),
-      effort_(effort),
-      cells_(db, RowPrefix(table.cell_space, row), held_bytes_max, effort) {}
+      cells_(means.db, RowPrefix(table.cell_space, row), means.held_bytes_max, means.effort) {}
 
 RowEditor& RowWriter::markers() {
-  if (!markers_) markers_.emplace(db_, RowPrefix(table_.marker_space, row_), held_bytes_max_, effort_);
-  return *markers_;
+  if (markers_) return *markers_;
+  return markers_.emplace(means_.db, RowPrefix(table_.marker_space, row_), means_.held_bytes_max, means_.effort);
+}
+
+void RowWriter::Remember(ChangeKind kind, const Position& deleted, bool named, const Retention& retention) {
+  const bool dated_in_future = named && deleted.timestamp > now_;
+  if (dated_in_future) means_.future_deletes.Expect(deleted.timestamp, means_.effort);
+  DeleteMarkers(markers(), now_).Record(kind, deleted, dated_in_future, retention);
+}
+
+std::optional<Timestamp> RowWriter::CoveringDelete(const StoredCell& cell) {
+  if (cell.server_stamped && !means_.future_deletes.MayExist(now_)) return std::nullopt;
+  return DeleteMarkers(markers(), now_).Covering(cell);
 }
 
 // Erases the dead versions that it passes, so that none comes back when a newer one goes.
@@ -154,7 +162,7 @@ Timestamp RowWriter::Put(const Family& family, StoredCell cell) {
     ++versions;
     return trims || (cell.server_stamped && stored.timestamp > cell.timestamp) ? Verdict::kKeep : Verdict::kStop;
   });
-  if (const std::optional<Timestamp> deleted_at = DeleteMarkers(markers(), now_).Covering(cell)) {
+  if (const std::optional<Timestamp> deleted_at = CoveringDelete(cell)) {
     if (family.retention.keep_deleted == KeepDeleted::kNo || *deleted_at == cell.timestamp) return cell.timestamp;
     cell.deleted_at = *deleted_at;
   }
@@ -203,13 +211,13 @@ void RowWriter::DeleteVersion(const Family& family, const Change& change) {
   } else {
     cells_.Visit(version, version, erase);
   }
-  DeleteMarkers(markers(), now_).Record(ChangeKind::kDeleteVersion, version, change.timestamp.has_value());
+  Remember(ChangeKind::kDeleteVersion, version, change.timestamp.has_value(), family.retention);
 }
 
 void RowWriter::DeleteFamilyVersion(const Family& family, Timestamp timestamp) {
   VisitFamily(family,
               [&](const StoredCell& cell) { return cell.timestamp == timestamp ? Verdict::kErase : Verdict::kKeep; });
-  DeleteMarkers(markers(), now_).Record(ChangeKind::kDeleteFamilyVersion, {family.id, {}, timestamp}, true);
+  Remember(ChangeKind::kDeleteFamilyVersion, {family.id, {}, timestamp}, true, family.retention);
 }
 
 void RowWriter::DeleteUpTo(const Family& family, ChangeKind kind, const Change& change) {
@@ -228,8 +236,7 @@ void RowWriter::DeleteUpTo(const Family& family, ChangeKind kind, const Change& 
   } else {
     VisitFamily(family, remove);
   }
-  DeleteMarkers(markers(), now_)
-      .Record(kind, {family.id, change.column.qualifier, change.timestamp.value_or(now_)}, named);
+  Remember(kind, {family.id, change.column.qualifier, change.timestamp.value_or(now_)}, named, family.retention);
 }
 
 std::vector<Cell> RowWriter::TakeResults() {

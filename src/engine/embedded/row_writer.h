@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "engine/embedded/future_deletes.h"
 #include "engine/embedded/row_editor.h"
 #include "engine/embedded/table.h"
 #include "model/read.h"
@@ -15,8 +16,14 @@ namespace cellar::embedded {
 // stored before WriteTo(), and after any exception the writer must be discarded. It borrows all that it is given.
 class RowWriter {
  public:
-  RowWriter(rocksdb::DB& db, const Table& table, std::string_view row, Timestamp now, size_t held_bytes_max,
-            Effort& effort);
+  struct Means {
+    rocksdb::DB& db;
+    FutureDeletes& future_deletes;
+    Effort& effort;
+    size_t held_bytes_max;
+  };
+
+  RowWriter(const Means& means, const Table& table, std::string_view row, Timestamp now);
 
   bool Holds(const Condition& condition);
   std::vector<Cell> ReadNewest(const ColumnSet& columns);
@@ -40,16 +47,16 @@ class RowWriter {
   void DeleteVersion(const Family& family, const Change& change);
   void DeleteFamilyVersion(const Family& family, Timestamp timestamp);
   void DeleteUpTo(const Family& family, ChangeKind kind, const Change& change);
+  void Remember(ChangeKind kind, const Position& deleted, bool named, const Retention& retention);
+  std::optional<Timestamp> CoveringDelete(const StoredCell& cell);
   RowEditor& markers();
 
-  rocksdb::DB& db_;
+  Means means_;
   const Table& table_;
   std::string_view row_;
   Timestamp now_;
   // What changes without a timestamp take as the present: `now_`, unless the condition tested a later cell.
   Timestamp present_;
-  size_t held_bytes_max_;
-  Effort& effort_;
   RowEditor cells_;
   std::optional<RowEditor> markers_;
   std::map<Column, Cell> results_;

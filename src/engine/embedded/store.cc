@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/embedded/catalog_storage.h"
 #include "engine/embedded/retention.h"
+#include "engine/embedded/row_editor.h"
 
 namespace cellar::embedded {
 
@@ -11,6 +12,7 @@ Store::Store(const Options& options, std::function<void(const std::string&)> on_
       on_failure_(std::move(on_failure)),
       janitor_(*this),
       database_(options, MakeReclaimer([this] { return PlanReclaim(); }), on_failure_),
+      future_deletes_(*database_),
       syncer_(*database_, on_failure_) {
   auto loaded = std::make_shared<const Catalog>(LoadCatalog(db()));
   const bool is_new = loaded->cluster_id.empty();
@@ -51,38 +53,6 @@ void Store::EditCatalog(absl::FunctionRef<void(Catalog&)> edit) {
     catalog_ = after;
   }
   locks_.AwaitWritesInProgress();
-}
-
-void Store::WriteRow(const TableName& table_name, std::string_view row, Durability durability, Effort& effort,
-                     Fence& fence, absl::FunctionRef<bool(RowWriter&)> change) {
-  RowLocks::Stripe& stripe = locks_.StripeOf(row);
-  const std::unique_lock lock = stripe.Lock(effort);
-  // Looked up under the lock, so that no write by an old schema follows a change of it.
-  const std::shared_ptr<const Catalog> current = catalog();
-  const Table& table = *current->EnabledTable(table_name);
-  const Sequence promised_before = stripe.promised;
-  fence.Raise(promised_before);
-
-  RowWriter writer(db(), table, row, now(), options_.rewrite_bytes_max, effort);
-  if (!change(writer)) return;
-  rocksdb::WriteBatch batch;
-  writer.WriteTo(batch);
-
-  if ((durability == Durability::kTableDefault ? table.durability : durability) == Durability::kAsync) {
-    Commit(batch, effort);
-    syncer_.SyncSoon();
-    return;
-  }
-  stripe.promised = RowLocks::kBeingWritten;
-  try {
-    Commit(batch, effort);
-  } catch (...) {
-    stripe.promised = promised_before;
-    throw;
-  }
-  // Also when nothing changed: the same value may have been written without a sync.
-  stripe.promised = db().GetLatestSequenceNumber();
-  fence.Raise(stripe.promised);
 }
 
 bool Store::Reclaim(SpaceId space, std::string_view row, bool whole_row) {

@@ -8,10 +8,10 @@
 
 #include "engine/embedded/catalog.h"
 #include "engine/embedded/database.h"
+#include "engine/embedded/future_deletes.h"
 #include "engine/embedded/janitor.h"
 #include "engine/embedded/reclaimer.h"
 #include "engine/embedded/row_locks.h"
-#include "engine/embedded/row_writer.h"
 #include "engine/embedded/syncer.h"
 #include "engine/embedded/views.h"
 
@@ -38,6 +38,9 @@ class Store {
 
   [[nodiscard]] rocksdb::DB& db() const { return *database_; }
   [[nodiscard]] Timestamp now() const { return options_.clock(); }
+  [[nodiscard]] size_t rewrite_bytes_max() const { return options_.rewrite_bytes_max; }
+  RowLocks& locks() { return locks_; }
+  FutureDeletes& future_deletes() { return future_deletes_; }
   Syncer& syncer() { return syncer_; }
   Janitor& janitor() { return janitor_; }
 
@@ -45,9 +48,8 @@ class Store {
   // Applies `edit` to a copy, which takes effect once it is on disk.
   void EditCatalog(absl::FunctionRef<void(Catalog&)> edit);
 
-  // Runs `change` under the row's lock, and stores the result if it returns true. Does not wait for the sync.
-  void WriteRow(const TableName& table, std::string_view row, Durability durability, Effort& effort, Fence& fence,
-                absl::FunctionRef<bool(RowWriter&)> change);
+  // Writes without waiting for the sync. Throws Pause, with nothing written, or kOutcomeUnknown.
+  void Commit(rocksdb::WriteBatch& batch, const Effort& effort);
   // Removes a row's dead cells: all of them, or those before the first live one. False if the space is no longer in
   // use.
   bool Reclaim(SpaceId space, std::string_view row, bool whole_row);
@@ -61,7 +63,6 @@ class Store {
 
  private:
   ReclaimPlan PlanReclaim();
-  void Commit(rocksdb::WriteBatch& batch, const Effort& effort);
 
   const Options& options_;
   std::function<void(const std::string&)> on_failure_;
@@ -73,6 +74,7 @@ class Store {
   // RocksDB's threads use all of the above until the database has closed.
   Janitor janitor_;
   Database database_;
+  FutureDeletes future_deletes_;
   Syncer syncer_;
 };
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+#include <absl/functional/function_ref.h>
+
+#include <mutex>
+
+#include "engine/embedded/row_writer.h"
+#include "engine/embedded/store.h"
+
+namespace cellar::embedded {
+
+// Writes to a few rows of a table that go to RocksDB as one batch. It holds their locks from Admit() until it is
+// destroyed, and never waits for one while it holds another. Without Commit() nothing is written.
+class WriteGroup {
+ public:
+  WriteGroup(Store& store, const TableName& table, Effort& effort, Fence& fence)
+      : store_(store), table_name_(table), effort_(effort), fence_(fence) {}
+
+  // Takes the row's lock. False if the row must wait for the next group; never for the first.
+  bool Admit(std::string_view row);
+
+  // Runs `change` on the row just admitted, and keeps the result if it returns true. If it throws, the other rows
+  // are unaffected.
+  void Change(std::string_view row, Durability durability, absl::FunctionRef<bool(RowWriter&)> change);
+
+  // Raises the fence to the sync that the caller must wait for. Throws Pause or kOutcomeUnknown.
+  void Commit();
+
+ private:
+  struct Held {
+    RowLocks::Stripe* stripe;
+    std::unique_lock<std::mutex> lock;
+    Sequence promised_before;
+    bool promises_sync = false;
+  };
+
+  void Promise(absl::FunctionRef<Sequence(const Held&)> sequence);
+
+  Store& store_;
+  const TableName& table_name_;
+  Effort& effort_;
+  Fence& fence_;
+  std::shared_ptr<const Table> table_;
+  absl::InlinedVector<Held, 1> held_;
+  rocksdb::WriteBatch batch_;
+  bool has_unawaited_write_ = false;
+};
+
+}  // namespace cellar::embedded
