@@ -12,7 +12,7 @@ enum class Fate : uint8_t { kRetained, kDead, kDeadWithAllOlder };
 inline Fate Judge(const Retention& retention, const StoredCell& cell, int64_t newer_versions, Timestamp now) {
   if (newer_versions >= retention.max_versions) return Fate::kDeadWithAllOlder;
   const int64_t age_ms = now - cell.timestamp;
-  const bool past_ttl = retention.ttl_seconds != kForever && age_ms > int64_t{retention.ttl_seconds} * 1000;
+  const bool past_ttl = retention.ttl_seconds != kForever && age_ms >= int64_t{retention.ttl_seconds} * 1000;
   if (past_ttl && newer_versions >= retention.min_versions) return Fate::kDeadWithAllOlder;
   if (age_ms >= cell.ttl_ms) return Fate::kDead;
   if (cell.is_deleted()) {
