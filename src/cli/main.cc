@@ -41,8 +41,9 @@ void AddServeCommand(CLI::App& app) {
       ->type_name("DIR")
       ->default_val("data");
   AddListener(command, "--thrift", "HBase's Thrift 1 and Thrift 2", "127.0.0.1:9090", options->thrift);
+  AddListener(command, "--rest", "HBase's REST API", "127.0.0.1:8080", options->rest);
   AddListener(command, "--admin", "Health checks", "127.0.0.1:9095", options->admin);
-  for (const char* name : {"--rest", "--riak-http", "--riak-pb"}) AddUnservedListener(command, name);
+  for (const char* name : {"--riak-http", "--riak-pb"}) AddUnservedListener(command, name);
   command.add_option("--memory", options->memory_bytes, "Memory budget, at least 128MiB")
       ->transform(CLI::AsSizeValue(true).description(""))
       ->type_name("SIZE")

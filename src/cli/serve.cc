@@ -9,6 +9,7 @@
 #include "engine/embedded/embedded_engine.h"
 #include "net/server.h"
 #include "protocol/admin/admin.h"
+#include "protocol/rest/session.h"
 #include "protocol/thrift/session.h"
 
 namespace cellar {
@@ -70,6 +71,7 @@ void Serve(const ServeOptions& options) {
     spdlog::info("{} listening on {}", name, server.Listen(*address, handler).text());
   };
   listen("thrift", options.thrift, &thrift::Serve);
+  listen("rest", options.rest, &rest::Serve);
   listen("admin", options.admin, &admin::Serve);
   server.Run();
 }

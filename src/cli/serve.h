@@ -15,6 +15,7 @@ struct ServeOptions {
   std::filesystem::path data;
   // Empty for a listener that is off.
   std::optional<net::Address> thrift;
+  std::optional<net::Address> rest;
   std::optional<net::Address> admin;
   size_t memory_bytes = 0;
   std::chrono::seconds scanner_timeout{};

@@ -2,12 +2,16 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 
 #include "base/bytes.h"
-#include "base/error.h"
+#include "base/yield.h"
+#include "net/gzip.h"
+#include "net/negotiation.h"
 
 namespace cellar::net {
 namespace {
@@ -29,6 +33,7 @@ struct BadRequest : std::runtime_error {
 class IncomingRequest final : public HttpRequest, public http::basic_parser<true> {
  public:
   explicit IncomingRequest(Connection& connection) : connection_(connection) {
+    headers.reserve(8);
     header_limit(kHeadBytesMax);
     body_limit(connection.resources().request_bytes_max);
   }
@@ -50,6 +55,8 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
   [[nodiscard]] bool expects_continue() const {
     return absl::EqualsIgnoreCase(std::string(Header("expect").value_or("")), "100-continue");
   }
+  // A client that waits to be asked for its body may or may not send it after the answer.
+  [[nodiscard]] bool allows_another() const { return keep_alive() && (is_done() || !expects_continue()); }
   [[nodiscard]] int version() const { return version_; }
 
  private:
@@ -107,36 +114,116 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
   const absl::FunctionRef<void(std::string_view)>* take_ = nullptr;
 };
 
-std::string HeadOf(const HttpResponse& response, int version, bool keep_alive) {
-  const Text reason = http::obsolete_reason(http::int_to_status(response.status));
-  std::string head;
-  head.reserve(256);
-  auto out = std::back_inserter(head);
-  fmt::format_to(out, "HTTP/1.1 {} {}\r\n", response.status, std::string_view(reason.data(), reason.size()));
-  for (const auto& [name, value] : response.headers) head.append(name).append(": ").append(value).append("\r\n");
-  if (response.status != 204 && response.status != 304)
-    fmt::format_to(out, "Content-Length: {}\r\n", response.body.size());
-  if (!keep_alive) head.append("Connection: close\r\n");
-  if (keep_alive && version < 11) head.append("Connection: keep-alive\r\n");
-  return head.append("\r\n");
-}
+class OutgoingResponse final : public HttpResponse {
+ public:
+  OutgoingResponse(Connection& connection, const IncomingRequest& request)
+      : HttpResponse(connection.output()), connection_(connection), request_(request) {}
+
+  void SetText(int code, std::string_view line) override {
+    if (chunked_) spdlog::warn("the reply to {} was cut short: {}", Quoted(request_.target), line);
+    failed_midway_ = chunked_;
+    status = code;
+    headers = {{"Content-Type", "text/plain; charset=utf-8"}, {"X-Content-Type-Options", "nosniff"}};
+    compressible = false;
+    gzip_.reset();
+    body.Clear();
+    body.Append(line);
+    body.Append("\n");
+  }
+
+  Task<bool> SendPart() override {
+    if (request_.version() < 11 || body.empty()) co_return true;
+    if (WantsGzip()) co_await Compress(false);
+    std::string head;
+    if (!std::exchange(chunked_, true)) head = Head(request_.allows_another());
+    co_await Send(head, false);
+    co_await Yield();
+    co_return !is_head();
+  }
+
+  [[nodiscard]] bool WantsGzip() const {
+    if (chunked_) return gzip_.has_value();
+    return compressible && !body.empty() && AcceptsGzip(request_.Header("accept-encoding").value_or(""));
+  }
+
+  Task<> Compress(bool is_last) {
+    if (!gzip_) gzip_.emplace(connection_.resources().spools);
+    return gzip_->Encode(body, is_last);
+  }
+
+  // Sends the rest. Returns whether the connection can serve another request.
+  Task<bool> Finish(bool keep_alive) {
+    if (failed_midway_) {
+      body.Clear();
+      co_return false;
+    }
+    std::string head;
+    if (!chunked_) head = Head(keep_alive);
+    co_await Send(head, true);
+    co_return keep_alive;
+  }
+
+ private:
+  [[nodiscard]] bool is_head() const { return request_.method == "HEAD"; }
+
+  [[nodiscard]] std::string Head(bool keep_alive) const {
+    const Text reason = http::obsolete_reason(http::int_to_status(status));
+    std::string head;
+    head.reserve(256);
+    head.append("HTTP/1.1 ").append(std::to_string(status)).append(" ").append(reason).append("\r\n");
+    for (const auto& [name, value] : headers) head.append(name).append(": ").append(value).append("\r\n");
+    if (gzip_) head.append("Content-Encoding: gzip\r\nVary: Accept-Encoding\r\n");
+    if (chunked_) {
+      head.append("Transfer-Encoding: chunked\r\n");
+    } else if (status != 204 && status != 304) {
+      head.append("Content-Length: ").append(std::to_string(body.size())).append("\r\n");
+    }
+    if (!keep_alive) head.append("Connection: close\r\n");
+    if (keep_alive && request_.version() < 11) head.append("Connection: keep-alive\r\n");
+    head.append("\r\n");
+    return head;
+  }
+
+  Task<> Send(std::string& head, bool is_last) {
+    if (is_head()) {
+      body.Clear();
+    } else if (chunked_) {
+      if (!body.empty()) {
+        head += fmt::format("{:x}\r\n", body.size());
+        body.Append("\r\n");
+      }
+      if (is_last) body.Append("0\r\n\r\n");
+    }
+    return connection_.Flush(head);
+  }
+
+  Connection& connection_;
+  const IncomingRequest& request_;
+  std::optional<GzipEncoder> gzip_;
+  bool chunked_ = false;
+  bool failed_midway_ = false;
+};
 
 // Returns whether the connection can serve another request.
 Task<bool> ServeOne(Connection& connection, const HttpHandler& handler) {
   IncomingRequest request(connection);
-  HttpResponse response{connection.output()};
+  OutgoingResponse response(connection, request);
   bool keep_alive = false;
   try {
     co_await request.ReadHead();
     if (request.Header("origin")) throw BadRequest(403, "requests from web pages are refused");
     co_await handler(request, response);
-    keep_alive = request.keep_alive() && (request.is_done() || !request.expects_continue());
+    if (response.WantsGzip()) co_await response.Compress(true);
+    keep_alive = request.allows_another();
   } catch (const BadRequest& bad) {
     response.SetText(bad.status, bad.what());
+  } catch (const Disconnected&) {
+    throw;
+  } catch (const std::exception& failure) {
+    spdlog::error("{} {} failed: {}", request.method, Quoted(request.target), failure.what());
+    response.SetText(500, fmt::format("internal error: {}", failure.what()));
   }
-  const std::string head = HeadOf(response, request.version(), keep_alive);
-  if (request.method == "HEAD") response.body.Clear();
-  co_await connection.Flush(head);
+  keep_alive = co_await response.Finish(keep_alive);
   try {
     if (keep_alive && !request.is_done()) co_await request.ReadBody([](std::string_view /*unwanted*/) {});
   } catch (const BadRequest&) {
@@ -154,12 +241,13 @@ std::optional<std::string_view> HttpRequest::Header(std::string_view name) const
   return std::nullopt;
 }
 
-void HttpResponse::SetText(int code, std::string_view line) {
-  status = code;
-  headers = {{"Content-Type", "text/plain; charset=utf-8"}, {"X-Content-Type-Options", "nosniff"}};
-  body.Clear();
-  body.Append(line);
-  body.Append("\n");
+std::string OwnUrl(const HttpRequest& request, const Connection& connection) {
+  const auto is_legal = [](char byte) {
+    return absl::ascii_isalnum(byte) || std::string_view("-._:[]").find(byte) != std::string_view::npos;
+  };
+  const std::string_view host = request.Header("host").value_or("");
+  if (host.empty() || !std::ranges::all_of(host, is_legal)) return "http://" + connection.local_address().text();
+  return fmt::format("http://{}", host);
 }
 
 Task<> ServeHttp(Connection& connection, HttpHandler handler) {

@@ -9,11 +9,25 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "net/connection.h"
 
 namespace cellar::net {
 
 using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
+
+// A client's mistake that only HTTP has a name for, such as 406.
+class HttpError : public Error {
+ public:
+  template <typename... Args>
+  HttpError(int status, fmt::format_string<Args...> message, Args&&... args)
+      : Error(Code::kInvalidArgument, message, std::forward<Args>(args)...), status_(status) {}
+
+  [[nodiscard]] int status() const { return status_; }
+
+ private:
+  int status_;
+};
 
 // A request whose head has arrived.
 class HttpRequest {
@@ -32,17 +46,31 @@ class HttpRequest {
   HttpHeaders headers;
 };
 
-struct HttpResponse {
-  // Replaces the body with one line of text.
-  void SetText(int code, std::string_view line);
+class HttpResponse {
+ public:
+  explicit HttpResponse(Spool& spool) : body(spool) {}
+  virtual ~HttpResponse() = default;
+
+  // Replaces the whole response with one line of text. Once a part has gone it is too late for that: the connection
+  // then closes without the last chunk, so that the client cannot take what it got for all there is.
+  virtual void SetText(int code, std::string_view line) = 0;
+
+  // Sends the body so far as a chunk and clears it, after which the status and headers are settled. HTTP/1.0 has no
+  // chunks, so there the body just keeps growing. False if the client wants no more, as with HEAD.
+  virtual Task<bool> SendPart() = 0;
 
   Spool& body;
   int status = 200;
-  // Content-Length and Connection are added. Values must hold no line break.
-  HttpHeaders headers{};
+  // Those about the body's length and coding, and Connection, are added. Values must hold no line break.
+  HttpHeaders headers;
+  // Whether to gzip the body for a client that accepts it.
+  bool compressible = false;
 };
 
 using HttpHandler = std::function<Task<>(HttpRequest&, HttpResponse&)>;
+
+// Such as `http://HOST:PORT`, as the client knows this server.
+std::string OwnUrl(const HttpRequest& request, const Connection& connection);
 
 // Serves HTTP/1.x requests, in order, until the connection ends. A request with an Origin header is refused: it comes
 // from a web page, which must not reach a server on its visitor's machine.

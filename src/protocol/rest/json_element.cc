@@ -1,0 +1,86 @@
+#include <array>
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parser.hpp>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "protocol/rest/element.h"
+
+namespace cellar::rest {
+namespace {
+
+namespace json = boost::json;
+
+// The deepest body, a cell set, has five levels.
+constexpr size_t kDepthMax = 16;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+class JsonElement final : public Element {
+ public:
+  JsonElement(std::string_view name, const json::value& value) : name_(name), value_(value) {}
+
+  [[nodiscard]] std::string_view name() const override { return name_; }
+  [[nodiscard]] bool has_text() const override { return !value_.is_structured(); }
+
+  [[nodiscard]] std::string_view text() const override {
+    switch (value_.kind()) {
+      case json::kind::string:
+        return value_.get_string();
+      case json::kind::bool_:
+        return value_.get_bool() ? "true" : "false";
+      case json::kind::int64:
+        return number_ = std::to_string(value_.get_int64());
+      case json::kind::uint64:
+        return number_ = std::to_string(value_.get_uint64());
+      case json::kind::double_:
+        return number_ = fmt::format("{}", value_.get_double());
+      default:
+        throw Error(Code::kInvalidArgument, "{} in the JSON must be a string, a number or a boolean", Quoted(name_));
+    }
+  }
+
+  void ForEachMember(Visitor visit) const override {
+    if (!value_.is_object()) throw Error(Code::kInvalidArgument, "{} in the JSON must be an object", Quoted(name_));
+    for (const json::key_value_pair& member : value_.get_object()) {
+      if (const json::array* items = member.value().if_array()) {
+        for (const json::value& item : *items) visit(JsonElement(member.key(), item));
+      } else if (!member.value().is_null()) {
+        visit(JsonElement(member.key(), member.value()));
+      }
+    }
+  }
+
+  void RefuseAsUnknown(std::string_view known_names) const override {
+    throw Error(Code::kInvalidArgument, "unknown name {} in the JSON; expected {}", Quoted(name_), known_names);
+  }
+
+ private:
+  std::string_view name_;
+  const json::value& value_;
+  mutable std::string number_;
+};
+
+}  // namespace
+
+void ReadJson(std::string_view body, Element::Visitor visit) {
+  const size_t start = body.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  // Small bodies need no allocation.
+  std::array<unsigned char, 4 * kKiB> first_block;
+  std::array<unsigned char, kKiB> parser_stack;
+  json::monotonic_resource arena(first_block.data(), first_block.size());
+  json::parse_options options;
+  options.max_depth = kDepthMax;
+  json::parser parser({}, options, parser_stack.data(), parser_stack.size());
+  parser.reset(&arena);
+  json::error_code failure;
+  const size_t end = start + parser.write(body.substr(start), failure);
+  if (failure == json::error::too_deep) {
+    throw Error(Code::kInvalidArgument, "the JSON is nested deeper than the limit of {}", kDepthMax);
+  }
+  if (failure) throw Error(Code::kInvalidArgument, "malformed JSON at byte {}: {}", end, failure.message());
+  const json::value root = parser.release();
+  if (!root.is_object()) throw Error(Code::kInvalidArgument, "the body must be a JSON object");
+  visit(JsonElement({}, root));
+}
+
+}  // namespace cellar::rest

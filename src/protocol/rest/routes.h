@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "protocol/rest/format.h"
+#include "protocol/rest/handlers.h"
+
+namespace cellar::rest {
+
+struct Route {
+  std::string_view method;
+  // Segments after the first slash. `_` is any one, `*` one that ends in a star, `ROWS` one that can name rows, and a
+  // last `...` any number more.
+  std::string_view pattern;
+  Task<> (*handler)(const Call&);
+  // Empty if the reply has no body to choose, or the request none to read.
+  Formats replies;
+  Formats bodies;
+};
+
+// The routes of the resource at this path, one for each method, or none.
+std::span<const Route> RoutesOf(std::span<const std::string_view> path);
+
+}  // namespace cellar::rest

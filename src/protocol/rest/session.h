@@ -1,0 +1,11 @@
+#pragma once
+
+#include "net/connection.h"
+#include "service/services.h"
+
+namespace cellar::rest {
+
+// Serves HBase's REST API on one connection.
+Task<> Serve(net::Connection& connection, Services& services);
+
+}  // namespace cellar::rest
