@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("support")
 
 from support.client import Connection, Table  # noqa: E402
 from support.process import BINARY, HOST, Launch, Server  # noqa: E402
+from support.rest import Rest  # noqa: E402
 
 # Python's HTTP clients would send even loopback requests to a configured proxy.
 os.environ["no_proxy"] = HOST
@@ -48,6 +49,12 @@ def thrift1(server: Server) -> Iterator[Connection]:
 @pytest.fixture
 def thrift2(server: Server) -> Iterator[Connection]:
     with Connection(2, server.address) as connection:
+        yield connection
+
+
+@pytest.fixture
+def rest(server: Server) -> Iterator[Rest]:
+    with Rest(server.rest_port) as connection:
         yield connection
 
 

@@ -19,7 +19,7 @@ def serve_command(data: Path, *options: str) -> list[str]:
     listeners = {
         "--thrift": f"{HOST}:0",
         "--admin": f"{HOST}:0",
-        "--rest": "off",
+        "--rest": f"{HOST}:0",
         "--riak-http": "off",
         "--riak-pb": "off",
     }
@@ -41,6 +41,7 @@ class Server:
             self.process = subprocess.Popen(serve_command(self.data, *self.options), stdout=log, stderr=log)
         try:
             self.port = self._await_listener("thrift")
+            self.rest_port = self._await_listener("rest")
             self.admin_port = self._await_listener("admin")
         except BaseException:
             self.kill()
