@@ -43,6 +43,7 @@ class Lease {
   Lease& operator=(Lease&&) = delete;
   ~Lease() { Release(); }
 
+  [[nodiscard]] size_t bytes() const { return bytes_; }
   [[nodiscard]] bool TryGrowTo(size_t bytes);
 
   // Waits its turn for `bytes`, or for the whole budget if that is less. It holds nothing while it waits, so

@@ -64,6 +64,16 @@ Task<WriteResult> Tables::Write(const TableName& table, const RowWrite& write) {
   co_return std::move(results.front());
 }
 
+Task<std::vector<WriteResult>> Tables::WriteEach(const TableName& table, std::span<const RowWrite> writes) {
+  std::vector<WriteResult> results;
+  try {
+    results = co_await engine_.Write(table, writes);
+  } catch (...) {
+    results.resize(writes.size(), {false, {}, std::current_exception()});
+  }
+  co_return results;
+}
+
 Task<> Tables::WriteBatch(const TableName& table, std::span<const RowWrite> writes) {
   for (const RowWrite& write : writes) Validate(write);
   const std::vector<WriteResult> results = co_await engine_.Write(table, writes);

@@ -20,6 +20,8 @@ class Tables {
 
   // Throws the write's failure.
   Task<WriteResult> Write(const TableName& table, const RowWrite& write);
+  // Unrelated writes, already validated, that share a sync. Every failure is in the result of the write it hit.
+  Task<std::vector<WriteResult>> WriteEach(const TableName& table, std::span<const RowWrite> writes);
   // Writes the rows that it can, and then throws the first failure.
   Task<> WriteBatch(const TableName& table, std::span<const RowWrite> writes);
 

@@ -83,6 +83,8 @@ Database::Database(const Options& options, std::shared_ptr<rocksdb::CompactionFi
   rocksdb::Options settings;
   settings.env = env_.get();
   settings.create_if_missing = true;
+  // Debian's build would log every sync.
+  settings.info_log_level = rocksdb::INFO_LEVEL;
   settings.keep_log_file_num = 3;
   settings.max_log_file_size = 16 * kMiB;
   settings.max_manifest_file_size = 64 * kMiB;

@@ -88,7 +88,7 @@ void Janitor::CompactSpace(SpaceId space) {
   const rocksdb::Slice to(high);
   rocksdb::CompactRangeOptions options;
   options.exclusive_manual_compaction = false;
-  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   options.canceled = &stopping_;
   const rocksdb::Status status = store_.db().CompactRange(options, &from, &to);
   if (!stopping_) Check(status);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <variant>
 
 #include "net/connection.h"
 #include "protocol/thrift/reply.h"
@@ -30,12 +31,24 @@ struct Call {
   Service client_service;
 };
 
+// A call that is one write to one row. Its handler only translates, so that pipelined ones can share a sync.
+struct RowCall {
+  enum class Returns : uint8_t { kNothing, kWhetherApplied, kCounter, kCells, kResult, kEmptyResult };
+
+  TableName table;
+  RowWrite write;
+  Returns returns = Returns::kNothing;
+};
+
 // A call's decoded arguments, bound to its handler.
 class Invocation {
  public:
+  using Plan = std::variant<Task<>, RowCall>;
+
   virtual ~Invocation() = default;
   virtual void Read(TProtocol& in) = 0;
-  virtual Task<> Run(const Call& call) = 0;
+  // Has no effect yet. The task, which answers the call, borrows `call` and this.
+  virtual Plan Prepare(const Call& call) = 0;
 };
 
 struct Method {
@@ -47,18 +60,40 @@ struct Method {
   bool throws_already_exists;
 };
 
-template <typename Arguments, typename Result, Task<> (*Handler)(const Call&, Arguments&)>
-constexpr Method MakeMethod(std::string_view name) {
-  struct Bound final : Invocation {
-    void Read(TProtocol& in) override { arguments.read(&in); }
-    Task<> Run(const Call& call) override { return Handler(call, arguments); }
-    Arguments arguments;
-  };
+template <typename Arguments, auto Handler>
+class BoundInvocation final : public Invocation {
+ public:
+  void Read(TProtocol& in) override { arguments_.read(&in); }
+
+  Plan Prepare(const Call& call) override {
+    if constexpr (std::is_invocable_v<decltype(Handler), Arguments&>) {
+      return Handler(arguments_);
+    } else {
+      return Handler(call, arguments_);
+    }
+  }
+
+ private:
+  Arguments arguments_;
+};
+
+template <typename Result, typename Bound>
+constexpr Method DescribeMethod(std::string_view name) {
   return {name, []() -> std::unique_ptr<Invocation> { return std::make_unique<Bound>(); },
           requires(Result result){result.io;
 }
 , requires(Result result) { result.ia; }, requires(Result result) { result.exist; }
 };  // namespace cellar::thrift
+}
+
+template <typename Arguments, typename Result, Task<> (*Handler)(const Call&, Arguments&)>
+constexpr Method MakeMethod(std::string_view name) {
+  return DescribeMethod<Result, BoundInvocation<Arguments, Handler>>(name);
+}
+
+template <typename Arguments, typename Result, RowCall (*Handler)(Arguments&)>
+constexpr Method MakeMethod(std::string_view name) {
+  return DescribeMethod<Result, BoundInvocation<Arguments, Handler>>(name);
 }
 
 // A row of a method table. A handler may be a template that serves several methods with like arguments.

@@ -1,28 +1,47 @@
 #pragma once
 
-#include "protocol/thrift/call.h"
+#include <optional>
+#include <vector>
+
+#include "protocol/thrift/methods.h"
 
 namespace cellar::thrift {
 
-// Answers the calls of one connection, for whichever service each belongs to.
+// Answers the calls of one connection, in order, for whichever service each belongs to.
 class Dispatcher {
  public:
   Dispatcher(net::Connection& connection, Services& services) : connection_(connection), services_(services) {}
 
-  // Carries out a complete call and adds its reply, or its error, to the connection's output. The call's bytes are
-  // those in `spooled`, which is cleared, or else `direct`.
-  Task<> Answer(const Envelope& envelope, Spool& spooled, std::string_view direct);
+  // Takes a complete call, whose bytes are those in `spooled`, which is cleared, or else `direct`. Its reply or error
+  // goes to the connection's output. A write to one row may wait for more of its kind, until Settle().
+  Task<> Accept(const Envelope& envelope, Spool& spooled, std::string_view direct);
   // Answers a call that will not be carried out.
-  void Refuse(const Envelope& envelope, const std::string& reason);
+  Task<> Refuse(const Envelope& envelope, Reply::Failure failure, std::string reason);
+
+  // Carries out and answers the writes that are waiting. Call this before waiting for the client.
+  Task<> Settle();
 
  private:
-  Reply& BeginReply(const Envelope& envelope);
+  struct WaitingWrite {
+    Envelope envelope;
+    ServiceMethod called;
+    RowCall::Returns returns;
+  };
+
+  Task<> Decode(const Envelope& envelope, Spool& spooled, std::string_view direct, Invocation& invocation);
+  Task<> Carry(const Envelope& envelope, const ServiceMethod& called, Invocation& invocation);
+  Task<> Queue(WaitingWrite waiting, RowCall& row_call);
+  Reply& ReplyIn(Encoding encoding);
 
   net::Connection& connection_;
   Services& services_;
-  std::unique_ptr<Reply> reply_;
-  Encoding reply_encoding_ = Encoding::kBinary;
+  // By encoding, made when first needed.
+  std::array<std::unique_ptr<Reply>, 2> replies_;
   Service client_service_ = Service::kThrift2;
+
+  std::optional<TableName> waiting_table_;
+  std::vector<WaitingWrite> waiting_;
+  std::vector<RowWrite> waiting_writes_;
 };
 
 }  // namespace cellar::thrift

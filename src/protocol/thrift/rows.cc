@@ -2,6 +2,7 @@
 
 #include <thrift/protocol/TProtocol.h>
 
+#include "base/bytes.h"
 #include "base/error.h"
 
 namespace cellar::thrift {
@@ -23,6 +24,14 @@ std::unique_ptr<RowEncoder> BeginRows(const Call& call, RowFormat format) {
   std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
   rows->is_abandoned = [&call] { return call.connection.IsAbandoned(); };
   return rows;
+}
+
+void ReturnCells(const Call& call, RowFormat format, std::string_view row, std::span<const Cell> cells) {
+  const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
+  rows->BeginRow(row);
+  for (const Cell& cell : cells) rows->AddCell(cell.view());
+  rows->EndRow(false);
+  rows->Finish();
 }
 
 }  // namespace
@@ -64,37 +73,31 @@ Task<> ReturnScannerRows(const Call& call, Scanners::Id id, int64_t count, Servi
   rows->Finish();
 }
 
-Task<> ApplyWrite(const Call& call, TableName table, RowWrite write) {
-  co_await call.services.tables.Write(table, write);
-}
-
 Task<> ApplyWrites(const Call& call, TableName table, std::vector<RowWrite> writes) {
   co_await call.services.tables.WriteBatch(table, writes);
 }
 
-Task<> ReturnCheckedWrite(const Call& call, TableName table, RowWrite write) {
-  const WriteResult result = co_await call.services.tables.Write(table, write);
-  ReturnBool(call, result.applied);
-}
-
-Task<> ReturnWrittenCells(const Call& call, TableName table, RowWrite write, RowFormat format, bool wanted) {
-  if (write.changes.empty()) throw Error(Code::kInvalidArgument, "an increment or append needs at least one column");
-  const WriteResult result = co_await call.services.tables.Write(table, write);
+void ReturnWriteResult(const Call& call, RowCall::Returns returns, std::string_view row, const WriteResult& result) {
+  if (result.failure) std::rethrow_exception(result.failure);
   try {
-    const std::unique_ptr<RowEncoder> rows = call.reply.ReturnRows(format);
-    if (wanted) {
-      rows->BeginRow(write.row);
-      for (const Cell& cell : result.cells) rows->AddCell(cell.view());
-      rows->EndRow(false);
-    } else {
-      rows->MissingRow();
+    using enum RowCall::Returns;
+    if (returns == kWhetherApplied) {
+      ReturnBool(call, result.applied);
+    } else if (returns == kCounter) {
+      const auto counter = ReadBigEndian<int64_t>(result.cells.front().value);
+      ReturnValue(call, TType::T_I64, [counter](TProtocol& out) { out.writeI64(counter); });
+    } else if (returns == kEmptyResult) {
+      ReturnCells(call, RowFormat::kResult, {}, {});
+    } else if (returns != kNothing) {
+      ReturnCells(call, returns == kCells ? RowFormat::kCells : RowFormat::kResult, row, result.cells);
     }
-    rows->Finish();
   } catch (const Error& error) {
-    throw Error(Code::kOutcomeUnknown, "the write was applied, but its result cannot be sent: {}", error.what());
+    throw Error(Code::kOutcomeUnknown, "the write was made, but its result cannot be sent: {}", error.what());
   }
 }
 
-void RefuseFilter() { throw Error(Code::kUnsupported, "filters are not supported"); }
+void RequireColumns(size_t columns) {
+  if (columns == 0) throw Error(Code::kInvalidArgument, "an increment or append needs at least one column");
+}
 
 }  // namespace cellar::thrift

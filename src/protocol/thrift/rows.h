@@ -16,12 +16,12 @@ Task<> ReturnScannerId(const Call& call, TableName table, Scan scan, RowFormat f
 // The scanner must have been opened through `service`.
 Task<> ReturnScannerRows(const Call& call, Scanners::Id id, int64_t count, Service service);
 
-Task<> ApplyWrite(const Call& call, TableName table, RowWrite write);
 Task<> ApplyWrites(const Call& call, TableName table, std::vector<RowWrite> writes);
-// Returns whether the condition held.
-Task<> ReturnCheckedWrite(const Call& call, TableName table, RowWrite write);
-// Returns the cells that the increments and appends left, or else an empty result.
-Task<> ReturnWrittenCells(const Call& call, TableName table, RowWrite write, RowFormat format, bool wanted = true);
+// Throws the write's failure, if it has one.
+void ReturnWriteResult(const Call& call, RowCall::Returns returns, std::string_view row, const WriteResult& result);
+
+// Of an increment or append. Throws kInvalidArgument.
+void RequireColumns(size_t columns);
 
 void ReturnBool(const Call& call, bool value);
 void ReturnI32(const Call& call, int32_t value);
@@ -31,8 +31,5 @@ template <typename Value>
 std::optional<Value> IfSet(bool is_set, const Value& value) {
   return is_set ? std::optional(value) : std::nullopt;
 }
-
-// Throws kUnsupported: a filter is never ignored.
-[[noreturn]] void RefuseFilter();
 
 }  // namespace cellar::thrift

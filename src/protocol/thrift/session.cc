@@ -18,7 +18,7 @@ class IncomingCall {
   IncomingCall(const net::Resources& resources, Dispatcher& dispatcher)
       : resources_(resources), dispatcher_(dispatcher), spooled_(resources.spools) {}
 
-  // As Framer::Feed(). If they complete the call, the bytes must stay valid until Answer() has finished.
+  // As Framer::Feed(). If they complete the call, the bytes must stay valid until Dispatch() has finished.
   size_t Feed(std::string_view bytes) {
     bytes = bytes.substr(0, framer_.Feed(bytes));
     if (refusal_) return bytes.size();
@@ -40,16 +40,16 @@ class IncomingCall {
     if (!refusal_) refusal_ = error.what();
   }
 
-  // Does so once, and only if enough has been understood to address a reply.
-  bool AnswerRefusal() {
-    if (!refusal_ || !framer_.has_envelope() || std::exchange(answered_, true)) return false;
-    dispatcher_.Refuse(framer_.envelope(), *refusal_);
-    return true;
+  // A reply needs the method's name and sequence number.
+  [[nodiscard]] bool has_refusal_to_send() const { return refusal_ && framer_.has_envelope() && !refusal_sent_; }
+  Task<> SendRefusal() {
+    refusal_sent_ = true;
+    return dispatcher_.Refuse(framer_.envelope(), Reply::Failure::kProtocol, *refusal_);
   }
 
   [[nodiscard]] bool complete() const { return framer_.complete(); }
   [[nodiscard]] const std::optional<std::string>& refusal() const { return refusal_; }
-  Task<> Answer() { return dispatcher_.Answer(framer_.envelope(), spooled_, direct_); }
+  Task<> Dispatch() { return dispatcher_.Accept(framer_.envelope(), spooled_, direct_); }
 
  private:
   void CheckLimits() const {
@@ -69,27 +69,29 @@ class IncomingCall {
   Spool spooled_;
   std::string_view direct_;
   std::optional<std::string> refusal_;
-  bool answered_ = false;
+  bool refusal_sent_ = false;
 };
 
 // Returns whether the connection can serve another call.
 Task<bool> ServeStreamCall(net::Connection& connection, Dispatcher& dispatcher) {
   IncomingCall call(connection.resources(), dispatcher);
+  bool malformed = false;
   while (true) {
     try {
       connection.Consume(call.Feed(connection.input()));
-    } catch (const Error& malformed) {
-      call.Refuse(malformed);
-      call.AnswerRefusal();
-      co_return false;
+    } catch (const Error& error) {
+      call.Refuse(error);
+      malformed = true;
     }
-    call.AnswerRefusal();
-    if (call.complete()) break;
+    if (call.has_refusal_to_send()) co_await call.SendRefusal();
+    if (malformed || call.complete()) break;
+    co_await dispatcher.Settle();
     co_await connection.Receive();
   }
-  if (!call.refusal()) co_await call.Answer();
+  if (!call.refusal()) co_await call.Dispatch();
+  if (malformed || connection.input().empty()) co_await dispatcher.Settle();
   if (connection.output().size() > kUnsentBytesMax) co_await connection.Flush({});
-  co_return true;
+  co_return !malformed;
 }
 
 Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, net::HttpRequest& request,
@@ -116,8 +118,11 @@ Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, ne
   }
   response.headers.emplace_back("Content-Type", "application/x-thrift");
   if (!call.refusal()) {
-    co_await call.Answer();
-  } else if (!call.AnswerRefusal()) {
+    co_await call.Dispatch();
+    co_await dispatcher.Settle();
+  } else if (call.has_refusal_to_send()) {
+    co_await call.SendRefusal();
+  } else {
     response.SetText(400, *call.refusal());
   }
 }

@@ -49,9 +49,9 @@ RowWrite IncrementOf(std::string row, std::string_view column, int64_t amount) {
 }
 
 template <typename Arguments>
-Task<> MutateRow(const Call& call, Arguments& arguments) {
-  return ApplyWrite(call, TableName::Parse(arguments.tableName),
-                    WriteOf(std::move(arguments.row), arguments.mutations, StampOf(arguments)));
+RowCall MutateRow(Arguments& arguments) {
+  return {TableName::Parse(arguments.tableName),
+          WriteOf(std::move(arguments.row), arguments.mutations, StampOf(arguments))};
 }
 
 template <typename Arguments>
@@ -66,30 +66,27 @@ Task<> MutateRows(const Call& call, Arguments& arguments) {
 }
 
 template <typename Arguments>
-Task<> DeleteAll(const Call& call, Arguments& arguments) {
+RowCall DeleteAll(Arguments& arguments) {
   const Stamp stamp = StampOf(arguments);
   Change change{ChangeKind::kDeleteRow, {}, {}, stamp.timestamp};
   if constexpr (requires { arguments.column; }) change = DeleteOf(arguments.column, stamp);
-  return ApplyWrite(call, TableName::Parse(arguments.tableName), {std::move(arguments.row), {std::move(change)}});
+  return {TableName::Parse(arguments.tableName), {std::move(arguments.row), {std::move(change)}}};
 }
 
-Task<> CheckAndPut(const Call& call, hbase1::Hbase_checkAndPut_args& arguments) {
+RowCall CheckAndPut(hbase1::Hbase_checkAndPut_args& arguments) {
   RowWrite write = WriteOf(std::move(arguments.row), std::span(&arguments.mput, 1), StampOf(arguments));
   write.condition = {OneColumn(arguments.column), CompareOp::kEqual, std::move(arguments.value)};
-  return ReturnCheckedWrite(call, TableName::Parse(arguments.tableName), std::move(write));
+  return {TableName::Parse(arguments.tableName), std::move(write), RowCall::Returns::kWhetherApplied};
 }
 
-Task<> AtomicIncrement(const Call& call, hbase1::Hbase_atomicIncrement_args& arguments) {
-  const TableName table = TableName::Parse(arguments.tableName);
-  const RowWrite write = IncrementOf(std::move(arguments.row), arguments.column, arguments.value);
-  const WriteResult result = co_await call.services.tables.Write(table, write);
-  call.Return<hbase1::Hbase_atomicIncrement_result>(ReadBigEndian<int64_t>(result.cells.front().value));
+RowCall AtomicIncrement(hbase1::Hbase_atomicIncrement_args& arguments) {
+  return {TableName::Parse(arguments.tableName),
+          IncrementOf(std::move(arguments.row), arguments.column, arguments.value), RowCall::Returns::kCounter};
 }
 
-Task<> Increment(const Call& call, hbase1::Hbase_increment_args& arguments) {
+RowCall Increment(hbase1::Hbase_increment_args& arguments) {
   hbase1::TIncrement& given = arguments.increment;
-  return ApplyWrite(call, TableName::Parse(given.table),
-                    IncrementOf(std::move(given.row), given.column, given.ammount));
+  return {TableName::Parse(given.table), IncrementOf(std::move(given.row), given.column, given.ammount)};
 }
 
 // HBase stops at the first that fails.
@@ -102,17 +99,18 @@ Task<> IncrementRows(const Call& call, hbase1::Hbase_incrementRows_args& argumen
   co_await call.services.tables.WriteUntilFailure(std::move(writes));
 }
 
-Task<> Append(const Call& call, hbase1::Hbase_append_args& arguments) {
+RowCall Append(hbase1::Hbase_append_args& arguments) {
   hbase1::TAppend& given = arguments.append;
   if (given.columns.size() != given.values.size()) {
     throw Error(Code::kInvalidArgument, "the append has {} columns but {} values", given.columns.size(),
                 given.values.size());
   }
+  RequireColumns(given.columns.size());
   RowWrite write{std::move(given.row)};
   for (size_t i = 0; i < given.columns.size(); ++i) {
     write.changes.push_back({ChangeKind::kAppend, OneColumn(given.columns[i]), std::move(given.values[i])});
   }
-  return ReturnWrittenCells(call, TableName::Parse(given.table), std::move(write), RowFormat::kCells);
+  return {TableName::Parse(given.table), std::move(write), RowCall::Returns::kCells};
 }
 
 constexpr std::array kMethods = {

@@ -95,22 +95,22 @@ std::vector<RowWrite> WritesOf(std::vector<Mutation>& givens) {
 }
 
 template <typename Arguments>
-Task<> CheckAndWrite(const Call& call, Arguments& arguments, CompareOp op, RowWrite write) {
+RowCall CheckAndWrite(Arguments& arguments, CompareOp op, RowWrite write) {
   RequireSameRow(write, arguments.row);
   write.condition = {TakeColumn(arguments), op, std::move(arguments.value)};
-  return ReturnCheckedWrite(call, TableName::Parse(arguments.table), std::move(write));
+  return {TableName::Parse(arguments.table), std::move(write), RowCall::Returns::kWhetherApplied};
 }
 
-Task<> Put(const Call& call, hbase2::THBaseService_put_args& arguments) {
-  return ApplyWrite(call, TableName::Parse(arguments.table), WriteOf(arguments.tput));
+RowCall Put(hbase2::THBaseService_put_args& arguments) {
+  return {TableName::Parse(arguments.table), WriteOf(arguments.tput)};
 }
 
 Task<> PutMultiple(const Call& call, hbase2::THBaseService_putMultiple_args& arguments) {
   return ApplyWrites(call, TableName::Parse(arguments.table), WritesOf(arguments.tputs));
 }
 
-Task<> Delete(const Call& call, hbase2::THBaseService_deleteSingle_args& arguments) {
-  return ApplyWrite(call, TableName::Parse(arguments.table), WriteOf(arguments.tdelete));
+RowCall Delete(hbase2::THBaseService_deleteSingle_args& arguments) {
+  return {TableName::Parse(arguments.table), WriteOf(arguments.tdelete)};
 }
 
 // The list that it returns is always empty; a failure is an exception.
@@ -119,25 +119,24 @@ Task<> DeleteMultiple(const Call& call, hbase2::THBaseService_deleteMultiple_arg
   call.Return<hbase2::THBaseService_deleteMultiple_result>(std::vector<hbase2::TDelete>());
 }
 
-Task<> MutateRow(const Call& call, hbase2::THBaseService_mutateRow_args& arguments) {
-  return ApplyWrite(call, TableName::Parse(arguments.table), WriteOf(arguments.trowMutations));
+RowCall MutateRow(hbase2::THBaseService_mutateRow_args& arguments) {
+  return {TableName::Parse(arguments.table), WriteOf(arguments.trowMutations)};
 }
 
-Task<> CheckAndPut(const Call& call, hbase2::THBaseService_checkAndPut_args& arguments) {
-  return CheckAndWrite(call, arguments, CompareOp::kEqual, WriteOf(arguments.tput));
+RowCall CheckAndPut(hbase2::THBaseService_checkAndPut_args& arguments) {
+  return CheckAndWrite(arguments, CompareOp::kEqual, WriteOf(arguments.tput));
 }
 
-Task<> CheckAndDelete(const Call& call, hbase2::THBaseService_checkAndDelete_args& arguments) {
-  return CheckAndWrite(call, arguments, CompareOp::kEqual, WriteOf(arguments.tdelete));
+RowCall CheckAndDelete(hbase2::THBaseService_checkAndDelete_args& arguments) {
+  return CheckAndWrite(arguments, CompareOp::kEqual, WriteOf(arguments.tdelete));
 }
 
-Task<> CheckAndMutate(const Call& call, hbase2::THBaseService_checkAndMutate_args& arguments) {
+RowCall CheckAndMutate(hbase2::THBaseService_checkAndMutate_args& arguments) {
   if (arguments.compareOp == hbase2::TCompareOp::NO_OP)
     throw Error(Code::kInvalidArgument, "compareOp cannot be NO_OP");
   using enum CompareOp;
   constexpr std::array kOps = {kLess, kLessOrEqual, kEqual, kNotEqual, kGreaterOrEqual, kGreater};
-  return CheckAndWrite(call, arguments, MeaningOf(arguments.compareOp, kOps, "compareOp"),
-                       WriteOf(arguments.rowMutations));
+  return CheckAndWrite(arguments, MeaningOf(arguments.compareOp, kOps, "compareOp"), WriteOf(arguments.rowMutations));
 }
 
 Change ChangeOf(hbase2::TColumnIncrement& part) {
@@ -147,21 +146,21 @@ Change ChangeOf(hbase2::TColumnIncrement& part) {
 Change ChangeOf(hbase2::TColumnValue& part) { return {ChangeKind::kAppend, TakeColumn(part), std::move(part.value)}; }
 
 template <typename Mutation>
-Task<> Accumulate(const Call& call, const std::string& table, Mutation& given) {
+RowCall Accumulate(const std::string& table, Mutation& given) {
+  RequireColumns(given.columns.size());
   RowWrite write = BeginWrite(given);
   const std::optional<int64_t> ttl_ms = CellTtl(given.attributes);
   for (auto& part : given.columns) write.changes.emplace_back(ChangeOf(part)).ttl_ms = ttl_ms;
-  return ReturnWrittenCells(call, TableName::Parse(table), std::move(write), RowFormat::kResult,
-                            !given.__isset.returnResults || given.returnResults);
+  const bool wants_cells = !given.__isset.returnResults || given.returnResults;
+  return {TableName::Parse(table), std::move(write),
+          wants_cells ? RowCall::Returns::kResult : RowCall::Returns::kEmptyResult};
 }
 
-Task<> Increment(const Call& call, hbase2::THBaseService_increment_args& arguments) {
-  return Accumulate(call, arguments.table, arguments.tincrement);
+RowCall Increment(hbase2::THBaseService_increment_args& arguments) {
+  return Accumulate(arguments.table, arguments.tincrement);
 }
 
-Task<> Append(const Call& call, hbase2::THBaseService_append_args& arguments) {
-  return Accumulate(call, arguments.table, arguments.tappend);
-}
+RowCall Append(hbase2::THBaseService_append_args& arguments) { return Accumulate(arguments.table, arguments.tappend); }
 
 constexpr std::array kMethods = {
     CELLAR_THRIFT2_METHOD(put, Put),

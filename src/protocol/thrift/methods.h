@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/error.h"
+#include "protocol/thrift/call.h"
+
+namespace cellar::thrift {
+
+struct ServiceMethod {
+  const Method* method = nullptr;  // Null if neither service has it.
+  Service service = Service::kThrift2;
+};
+
+ServiceMethod FindMethod(const Envelope& call);
+
+// Answers with the exception that HBase's clients expect of this method.
+void ReportFailure(const std::exception_ptr& failure, const ServiceMethod& called, Reply& reply);
+
+}  // namespace cellar::thrift
