@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "model/filter/filter.h"
 #include "model/limits.h"
 
 namespace cellar {
@@ -73,6 +74,11 @@ void Validate(const Get& get) {
   Validate(*get.selection);
 }
 
-void Validate(const Scan& scan) { Validate(scan.selection); }
+void Validate(const Scan& scan) {
+  Validate(scan.selection);
+  if (scan.piece_cells != kUnlimited && scan.selection.filter && NeedsWholeRows(*scan.selection.filter)) {
+    throw Error(Code::kInvalidArgument, "a scan cannot have both a batch size and a filter that judges whole rows");
+  }
+}
 
 }  // namespace cellar

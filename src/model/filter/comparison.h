@@ -21,10 +21,15 @@ struct Comparison {
   // For kRegex: the flags of java.util.regex.Pattern, and whether a byte is a character, rather than UTF-8 being read.
   int32_t regex_flags = 0;
   bool latin1 = false;
-  // The operand of kSubstring or kRegex, compiled.
+  // Set by Compile() if the test needs RE2.
   std::shared_ptr<const Pattern> pattern = nullptr;
 
+  // Call this once the fields above are set. Throws kInvalidArgument or kTooLarge.
+  void Compile();
+
   [[nodiscard]] bool Passes(std::string_view subject) const;
+  // The work of Passes() for each byte of the subject, where 1 is about that of copying it.
+  [[nodiscard]] size_t CostPerByte() const;
 };
 
 }  // namespace cellar

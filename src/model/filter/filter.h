@@ -37,6 +37,9 @@ struct InclusiveStop {
 struct MultiRowRange {
   std::vector<Interval> ranges;
 };
+// Throws kInvalidArgument for a range that runs backwards.
+void Validate(const MultiRowRange& rows);
+
 struct RandomRow {
   float chance = 0;
 };

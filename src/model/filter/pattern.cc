@@ -1,0 +1,76 @@
+#include "model/filter/pattern.h"
+
+#include <re2/re2.h>
+
+#include "base/error.h"
+#include "model/filter/java_regex.h"
+#include "model/filter/limits.h"
+#include "model/filter/utf8.h"
+
+namespace cellar {
+namespace {
+
+// Open scanners are charged for the memory that a pattern may come to use, so a short one is allowed less.
+constexpr size_t kShortPatternBytesMax = kPatternBytesMax / 4;
+constexpr int kShortPatternInstructionsMax = 64;
+
+std::unique_ptr<const RE2> Compile(const std::string& source, size_t bytes_max) {
+  RE2::Options options;
+  options.set_log_errors(false);
+  options.set_max_mem(static_cast<int64_t>(bytes_max));
+  return std::make_unique<const RE2>(source, options);
+}
+
+}  // namespace
+
+Pattern::Pattern(std::string_view source, int32_t flags) {
+  java_regex::Translation translation = java_regex::Translate(source, flags);
+  compiled_ = Compile(translation.re2, kShortPatternBytesMax);
+  if (!compiled_->ok() || compiled_->ProgramSize() > kShortPatternInstructionsMax) {
+    compiled_ = Compile(translation.re2, kPatternBytesMax);
+  }
+  required_prefix_ = std::move(translation.required_prefix);
+  has_dollar_ = translation.has_dollar;
+  switch (compiled_->error_code()) {
+    case RE2::NoError:
+      break;
+    case RE2::ErrorPatternTooLarge:
+      throw Error(Code::kTooLarge, "the regular expression {} needs more than the limit of {} bytes", Quoted(source),
+                  kPatternBytesMax);
+    case RE2::ErrorRepeatSize:
+      throw Error(Code::kTooLarge, "the regular expression {} repeats something more than the limit of 1000 times",
+                  Quoted(source));
+    default:
+      throw Error(Code::kInvalidArgument, "the regular expression {} has {}, which is not supported", Quoted(source),
+                  Quoted(compiled_->error_arg()));
+  }
+}
+
+Pattern::~Pattern() = default;
+
+bool Pattern::IsFoundIn(std::string_view bytes, bool latin1) const {
+  return IsAscii(bytes) ? IsFoundInText(bytes) : IsFoundInText(AsUtf8(bytes, latin1));
+}
+
+bool Pattern::IsFoundInText(std::string_view text) const {
+  if (RE2::PartialMatch(text, *compiled_)) return true;
+  if (!has_dollar_) return false;
+  // Java's $ also matches before a final line break.
+  for (const std::string_view line_break : {"\r\n", "\n", "\r", "\xc2\x85", "\u2028", "\u2029"}) {
+    if (text.ends_with(line_break)) {
+      return RE2::PartialMatch(text.substr(0, text.size() - line_break.size()), *compiled_);
+    }
+  }
+  return false;
+}
+
+// A large program may outgrow its cache of states, and then steps through many instructions for each byte.
+size_t Pattern::CostPerByte() const { return 2 + (compiled_->ProgramSize() / 4); }
+
+// RE2 divides its allowance between several caches of states, and a search for any match fills one: a third at most.
+size_t Pattern::EstimatedBytes() const {
+  constexpr size_t kInstructionBytes = 64;
+  return (compiled_->options().max_mem() / 3) + (compiled_->ProgramSize() * kInstructionBytes);
+}
+
+}  // namespace cellar
