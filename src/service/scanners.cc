@@ -1,6 +1,7 @@
 #include "service/scanners.h"
 
 #include "base/error.h"
+#include "model/filter/filter.h"
 
 namespace cellar {
 namespace {
@@ -15,6 +16,7 @@ size_t EstimatedBytes(const Scan& scan) {
     for (const std::string& qualifier : qualifiers) bytes += kNodeBytes + qualifier.size();
   }
   for (const auto& [family, range] : scan.selection.family_time_ranges) bytes += kNodeBytes + family.size();
+  if (scan.selection.filter) bytes += EstimatedBytes(*scan.selection.filter);
   return bytes;
 }
 

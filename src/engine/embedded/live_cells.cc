@@ -101,4 +101,36 @@ void LiveCells::SkipFamily() {
   if (++family_number_ < wanted_.size()) EnterFamily();
 }
 
+void LiveCells::SkipTo(std::string_view qualifier) {
+  has_cell_ = false;
+  if (wanted().qualifiers) {
+    SkipToQualifier(wanted().qualifiers->lower_bound(qualifier));
+  } else {
+    cursor_.SkipTo(Position::ColumnStart(wanted().family->id, qualifier));
+  }
+}
+
+void LiveCells::Rewind() {
+  cursor_.Rewind();
+  Start();
+}
+
+void LiveCells::Charge(size_t bytes) {
+  if (!effort_) return;
+  // Reading one large cell can use up a turn, so each turn on the pool must be let take a step.
+  if (std::exchange(charged_in_turn_, true)) effort_->PauseIfSpent();
+  effort_->Spend(bytes);
+  effort_->PauseIfSpentAndQuick();
+}
+
+void LiveCells::BeginTurn(Effort& effort) {
+  effort_ = &effort;
+  charged_in_turn_ = false;
+}
+
+void LiveCells::EndTurn() {
+  effort_ = nullptr;
+  has_cell_ = false;
+}
+
 }  // namespace cellar::embedded

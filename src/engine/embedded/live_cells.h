@@ -5,13 +5,14 @@
 #include "engine/embedded/retention.h"
 #include "engine/embedded/row_cursor.h"
 #include "engine/embedded/table.h"
+#include "model/filter/candidate_cells.h"
 #include "model/read.h"
 
 namespace cellar::embedded {
 
 // The versions of a row that its families hold and that lie in a selection's columns and time range, in the order
 // that clients see. Like the cursor under it, it can pause at any Peek(). It borrows all that it is given.
-class LiveCells {
+class LiveCells final : public CandidateCells {
  public:
   // Throws kFamilyNotFound.
   LiveCells(const Table& table, const Selection& selection, RowCursor& cursor, Timestamp now);
@@ -19,19 +20,22 @@ class LiveCells {
   // Begins the row that the cursor has just opened.
   void Start();
 
-  // Null at the end of the row.
-  const CellView* Peek() { return has_cell_ ? &cell_ : Find(); }
-  // These pass the cell from Peek(), and the rest of its column or family.
-  void Pop();
-  void SkipColumn();
-  void SkipFamily();
+  const CellView* Peek() override { return has_cell_ ? &cell_ : Find(); }
+  void Pop() override;
+  void SkipColumn() override;
+  void SkipFamily() override;
+  void SkipTo(std::string_view qualifier) override;
+  void Rewind() override;
+  // Does nothing outside a turn.
+  void Charge(size_t bytes) override;
 
   // These differ between two cells of a row exactly when the columns, or the families, do.
-  [[nodiscard]] int64_t column_number() const { return column_number_; }
+  [[nodiscard]] int64_t column_number() const override { return column_number_; }
   [[nodiscard]] size_t family_number() const { return family_number_; }
 
+  void BeginTurn(Effort& effort);
   // The cursor is about to be detached.
-  void ForgetCell() { has_cell_ = false; }
+  void EndTurn();
 
  private:
   struct Wanted {
@@ -49,6 +53,8 @@ class LiveCells {
   absl::InlinedVector<Wanted, 4> wanted_;
   RowCursor& cursor_;
   Timestamp now_;
+  Effort* effort_ = nullptr;
+  bool charged_in_turn_ = false;
 
   size_t family_number_ = 0;
   ColumnTracker column_;

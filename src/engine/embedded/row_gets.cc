@@ -1,13 +1,21 @@
 #include "engine/embedded/row_gets.h"
 
+#include "model/filter/filter.h"
+
 namespace cellar::embedded {
+namespace {
+
+// A read of one page cannot pause, so a row that takes more filtering than this is read as a large one.
+constexpr size_t kOnePageFilterCostMax = 256 * kKiB;
+
+}  // namespace
 
 RowGets::LargeRow::LargeRow(const std::shared_ptr<Store>& store, const TableName& table, const Get& get)
     : view(store, table),
       prefix(RowPrefix(view->table->cell_space, get.row)),
       reader(*view->table, *get.selection, view->now) {
   reader.cursor().Open(prefix);
-  reader.Start();
+  reader.Start(get.row);
 }
 
 void RowGets::Continue(Effort& effort) {
@@ -22,6 +30,8 @@ void RowGets::Continue(Effort& effort) {
 
 bool RowGets::TryAsOnePage(const Table& table, const Get& get, Effort& effort) {
   RowReader reader(table, *get.selection, store_->now());
+  // Setting a filter up takes time in proportion to its size.
+  if (get.selection->filter) effort.Spend(EstimatedBytes(*get.selection->filter));
   rocksdb::PinnableSlice tail;
   const std::string key = PageKey(RowPrefix(table.cell_space, get.row), Position::RowEnd());
   if (!ReadPage(store_->db(), key, get.selection->cache_blocks, effort, tail)) {
@@ -29,8 +39,13 @@ bool RowGets::TryAsOnePage(const Table& table, const Get& get, Effort& effort) {
     return true;
   }
   if (HasEarlierPages(tail.ToStringView())) return false;
+  if (const FilteredCells* filtered = reader.filtered()) {
+    const size_t cost = filtered->EstimatedCost(get.row.size() + tail.size());
+    if (cost > kOnePageFilterCostMax) return false;
+    effort.Spend(cost);
+  }
   reader.cursor().OpenOnlyPage(tail.ToStringView());
-  reader.Start();
+  reader.Start(get.row);
   Send(get, reader);
   return true;
 }

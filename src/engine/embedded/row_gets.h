@@ -21,7 +21,7 @@ class RowGets {
   [[nodiscard]] const Fence& fence() const { return fence_; }
 
  private:
-  // A row of several pages needs a snapshot, and may take several turns.
+  // A row that may take several turns, and so needs a snapshot.
   struct LargeRow {
     LargeRow(const std::shared_ptr<Store>& store, const TableName& table, const Get& get);
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+
 #include "engine/embedded/live_cells.h"
+#include "model/filter/filtered_cells.h"
 
 namespace cellar::embedded {
 
@@ -8,14 +11,13 @@ namespace cellar::embedded {
 class RowReader {
  public:
   // Throws kFamilyNotFound.
-  RowReader(const Table& table, const Selection& selection, Timestamp now)
-      : selection_(selection), live_(table, selection, cursor_, now) {}
+  RowReader(const Table& table, const Selection& selection, Timestamp now, bool reversed = false);
   RowReader(const RowReader&) = delete;
   RowReader& operator=(const RowReader&) = delete;
 
-  // Open a row on this, then call Start().
+  // Open a row on this, then call Start(), which borrows the row's key.
   RowCursor& cursor() { return cursor_; }
-  void Start();
+  void Start(std::string_view row);
 
   // Whether the row has more cells to send.
   bool HasCells() { return PeekSelected() != nullptr; }
@@ -24,14 +26,20 @@ class RowReader {
   bool SendPiece(std::string_view row, int64_t cells, RowSink& sink);
   [[nodiscard]] bool in_piece() const { return piece_cells_sent_ > 0; }
 
+  // Null without a filter.
+  [[nodiscard]] const FilteredCells* filtered() const { return filtered_.get(); }
+
   // Lends the reader a source for one turn.
   class Turn {
    public:
-    Turn(RowReader& reader, PageSource& source) : reader_(reader) { reader.cursor_.Attach(source); }
+    Turn(RowReader& reader, PageSource& source) : reader_(reader) {
+      reader.cursor_.Attach(source);
+      reader.live_.BeginTurn(source.effort());
+    }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
     ~Turn() {
-      reader_.live_.ForgetCell();
+      reader_.live_.EndTurn();
       reader_.cursor_.Detach();
     }
 
@@ -42,10 +50,16 @@ class RowReader {
  private:
   const CellView* PeekSelected();
   void PopSelected();
+  // `Cells` is either of the two below.
+  template <typename Cells>
+  const CellView* PeekSelected(Cells& cells);
+  template <typename Cells>
+  void PopSelected(Cells& cells);
 
   const Selection& selection_;
   RowCursor cursor_;
   LiveCells live_;
+  std::unique_ptr<FilteredCells> filtered_;
 
   int64_t column_number_ = 0;
   int64_t column_versions_ = 0;

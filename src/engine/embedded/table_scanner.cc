@@ -3,9 +3,17 @@
 #include "engine/embedded/open_view.h"
 #include "engine/embedded/row_reader.h"
 #include "engine/embedded/turns.h"
+#include "model/filter/rows_to_visit.h"
 
 namespace cellar::embedded {
 namespace {
+
+KeySet RowsOf(const Scan& scan) {
+  KeySet rows({scan.range});
+  const Selection& selection = scan.selection;
+  if (!selection.filter || !selection.filter_seeks) return rows;
+  return rows.Intersection(RowsToVisit(*selection.filter, scan.reversed));
+}
 
 class TableScanner final : public Scanner {
  public:
@@ -13,11 +21,11 @@ class TableScanner final : public Scanner {
       : pool_(pool),
         scan_(std::move(scan)),
         view_(store, table),
-        reader_(*view_->table, scan_.selection, view_->now),
-        rows_left_(scan_.range.empty() ? 0 : scan_.row_limit) {
-    const SpaceId space = view_->table->cell_space;
-    pages_ = {RowPrefix(space, scan_.range.low),
-              scan_.range.high.empty() ? SpacePrefix(space + 1) : RowPrefix(space, scan_.range.high), view_->snapshot,
+        reader_(*view_->table, scan_.selection, view_->now, scan_.reversed),
+        rows_(RowsOf(scan_)) {
+    if (rows_.ranges().empty()) return;
+    rows_left_ = scan_.row_limit;
+    pages_ = {LowKey(rows_.ranges().front()), HighKey(rows_.ranges().back()), view_->snapshot,
               scan_.selection.cache_blocks};
     next_key_ = scan_.reversed ? pages_.high : pages_.low;
   }
@@ -28,7 +36,7 @@ class TableScanner final : public Scanner {
       if (count == 0 || rows_left_ == 0) return;
       PageSource source(store->db(), pages_, effort);
       const RowReader::Turn turn(reader_, source);
-      for (; count > 0 && FindCells(source); --count) {
+      for (; count > 0 && (!sink.is_full || reader_.in_piece()) && FindCells(source); --count) {
         in_row_ = reader_.SendPiece(row_, scan_.piece_cells, sink);
         if (!in_row_) --rows_left_;
       }
@@ -43,6 +51,7 @@ class TableScanner final : public Scanner {
   bool FindCells(PageSource& source) {
     while (!in_row_ || !(reader_.in_piece() || reader_.HasCells())) {
       in_row_ = false;
+      if (reader_.filtered() && reader_.filtered()->finished()) rows_left_ = 0;
       if (rows_left_ == 0) return false;
       source.effort().PauseIfSpent();
       if (scan_.reversed ? source.SeekBefore(next_key_) : source.Seek(next_key_)) {
@@ -57,6 +66,7 @@ class TableScanner final : public Scanner {
   void EnterRow(const PageSource& source) {
     const PageKeyView key(source.key());
     row_ = key.row();
+    if (rows_.ranges().size() > 1 && JumpToNextRange()) return;
     if (scan_.reversed) {
       next_key_.assign(key.row_prefix());
     } else {
@@ -67,17 +77,36 @@ class TableScanner final : public Scanner {
     } else {
       reader_.cursor().Open(key.row_prefix());
     }
-    reader_.Start();
+    reader_.Start(row_);
     in_row_ = true;
+  }
+
+  // Does nothing, and returns false, if the row is one to read.
+  bool JumpToNextRange() {
+    // The source keeps between the first range and the last, so there is one.
+    const KeyRange& range = *rows_.Find(row_, scan_.reversed);
+    if (Contains(range, row_)) return false;
+    next_key_ = scan_.reversed ? HighKey(range) : LowKey(range);
+    return true;
+  }
+
+  [[nodiscard]] std::string LowKey(const KeyRange& range) const {
+    return RowPrefix(view_->table->cell_space, range.low);
+  }
+
+  [[nodiscard]] std::string HighKey(const KeyRange& range) const {
+    const SpaceId space = view_->table->cell_space;
+    return range.high.empty() ? SpacePrefix(space + 1) : RowPrefix(space, range.high);
   }
 
   ThreadPool& pool_;
   Scan scan_;
   OpenView view_;
   RowReader reader_;
+  KeySet rows_;
   PageSource::Options pages_;
 
-  int64_t rows_left_;
+  int64_t rows_left_ = 0;
   bool in_row_ = false;
   std::string row_;
   // The next row is the first after this key, or in reverse the last before it.

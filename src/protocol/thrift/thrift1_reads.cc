@@ -1,6 +1,7 @@
 #include "Hbase.h"
 #include "base/error.h"
 #include "model/column_name.h"
+#include "model/filter/parse.h"
 #include "protocol/thrift/rows.h"
 
 namespace cellar::thrift {
@@ -65,10 +66,10 @@ Task<> OpenScanner(const Call& call, Arguments& arguments) {
 
 Task<> OpenScannerWithScan(const Call& call, hbase1::Hbase_scannerOpenWithScan_args& arguments) {
   const hbase1::TScan& given = arguments.scan;
-  if (given.__isset.filterString) RefuseFilter();
   Scan scan{KeyRange::OfScan(given.startRow, given.stopRow, given.reversed), given.reversed, SelectionOf(given),
             LimitIfPositive(given.batchSize)};
   scan.selection.cache_blocks = !given.__isset.cacheBlocks || given.cacheBlocks;
+  if (given.__isset.filterString) scan.selection.filter = ParseFilterLanguage(given.filterString);
   return ReturnScannerId(call, TableName::Parse(arguments.tableName), std::move(scan),
                          given.sortColumns ? RowFormat::kSortedRowResults : RowFormat::kRowResults);
 }

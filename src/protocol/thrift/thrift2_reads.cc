@@ -1,4 +1,7 @@
 #include "THBaseService.h"
+#include "base/error.h"
+#include "model/filter/limits.h"
+#include "model/filter/parse.h"
 #include "protocol/thrift/rows.h"
 
 namespace cellar::thrift {
@@ -9,7 +12,6 @@ TimeRange RangeOf(const hbase2::TTimeRange& range) { return {range.minStamp, ran
 // What TGet and TScan have in common.
 template <typename Read>
 Selection SelectionOf(const Read& given) {
-  if (given.__isset.filterString || given.__isset.filterBytes) RefuseFilter();
   Selection selection;
   for (const hbase2::TColumn& column : given.columns) {
     selection.columns.Add(column.family, IfSet<std::string_view>(column.__isset.qualifier, column.qualifier));
@@ -20,11 +22,45 @@ Selection SelectionOf(const Read& given) {
   return selection;
 }
 
+template <typename Read>
+std::shared_ptr<const Filter> FilterOf(const Read& given) {
+  if (given.__isset.filterBytes) return ParseFilterProtobuf(given.filterBytes);
+  return given.__isset.filterString ? ParseFilterLanguage(given.filterString) : nullptr;
+}
+
+// The filters of one call's gets, which often repeat.
+class GetFilters {
+ public:
+  // It goes on borrowing `given`.
+  std::shared_ptr<const Filter> For(const hbase2::TGet& given) {
+    if (!given.__isset.filterBytes && !given.__isset.filterString) return nullptr;
+    if (last_given_ && last_given_->__isset.filterBytes == given.__isset.filterBytes &&
+        last_given_->filterBytes == given.filterBytes && last_given_->filterString == given.filterString) {
+      return last_filter_;
+    }
+    last_given_ = &given;
+    last_filter_ = FilterOf(given);
+    bytes_ += EstimatedBytes(*last_filter_);
+    if (bytes_ > kFilterMemoryBytesMax) {
+      throw Error(Code::kTooLarge, "the filters of these gets take over {} bytes of memory; send fewer at once",
+                  kFilterMemoryBytesMax);
+    }
+    return last_filter_;
+  }
+
+ private:
+  const hbase2::TGet* last_given_ = nullptr;
+  std::shared_ptr<const Filter> last_filter_;
+  size_t bytes_ = 0;
+};
+
 std::vector<Get> GetsOf(std::span<hbase2::TGet> givens) {
   std::vector<Get> gets;
   gets.reserve(givens.size());
+  GetFilters get_filters;
   for (hbase2::TGet& given : givens) {
     auto selection = std::make_shared<Selection>(SelectionOf(given));
+    selection->filter = get_filters.For(given);
     if (given.__isset.timestamp) selection->time_range = TimeRange::At(given.timestamp);
     if (given.__isset.storeLimit && given.storeLimit >= 0) selection->family_limit = given.storeLimit;
     selection->family_offset = std::max(given.storeOffset, 0);
@@ -36,6 +72,7 @@ std::vector<Get> GetsOf(std::span<hbase2::TGet> givens) {
 Scan ScanOf(const hbase2::TScan& given) {
   Scan scan{KeyRange::OfScan(given.startRow, given.stopRow, given.reversed), given.reversed, SelectionOf(given),
             LimitIfPositive(given.batchSize), LimitIfPositive(given.limit)};
+  scan.selection.filter = FilterOf(given);
   for (const auto& [family, range] : given.colFamTimeRangeMap)
     scan.selection.family_time_ranges[family] = RangeOf(range);
   return scan;

@@ -51,19 +51,7 @@ def scanner_step(api: int, filter_string: str) -> Json:
 NO_ROW = row2(row=None)
 FAMILY_F = (("f:", "e", 10), ("f:a", "1", 10), ("f:b", "2", 10))
 
-# Filters are not implemented, and must fail rather than be ignored. No other test depends on that.
-UNSUPPORTED_FILTERS: dict[str, Patch] = {
-    "t2-get-filter": {
-        **dict.fromkeys((2, 3, 4), TIO_ERROR),
-        5: scanner_step(1, "KeyOnlyFilter()") | IO_ERROR,
-        6: scanner_step(2, "KeyOnlyFilter()") | TIO_ERROR,
-    },
-    "t2-filter-bytes": {2: TIO_ERROR, 3: TIO_ERROR},
-    "model-versions-excess-filter": {2: TIO_ERROR, 4: TIO_ERROR},
-}
-
 DIFFERENT: dict[str, Patch] = {
-    **UNSUPPORTED_FILTERS,
     "t1-server-type": {1: {"result": "TWO"}},
     "t1-removed-call": {1: IO_ERROR},
     "t1-row-columns-overlap": {2: row1(*FAMILY_F), 4: row1(*FAMILY_F)},
@@ -151,7 +139,7 @@ def is_exempt(scenario: Json) -> bool:
     name, tags = scenario["name"], set(scenario.get("tags", []))
     if "pre-compaction" in tags and not name.startswith("model-mask-"):
         return True
-    return bool(tags & EXEMPT_TAGS) or name == "t1-server-type" or name in UNSUPPORTED_FILTERS
+    return bool(tags & EXEMPT_TAGS) or name == "t1-server-type"
 
 
 def for_cellar(scenario: Json) -> Json:
