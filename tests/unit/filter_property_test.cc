@@ -111,6 +111,7 @@ class FilteredTable : public testing::TestWithParam<uint64_t>, public TestEngine
     // Rows of up to dozens of pages, and a table that takes more than a quick turn to read a few times over.
     for (const Piece& row : random.SomeRows(14, 120, 4000)) {
       std::vector<Change> puts;
+      puts.reserve(row.cells.size());
       for (const Cell& cell : row.cells) puts.push_back({ChangeKind::kPut, cell.column, cell.value, cell.timestamp});
       Write(row.row, std::move(puts));
     }

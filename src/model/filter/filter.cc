@@ -11,7 +11,7 @@ namespace cellar {
 namespace {
 
 // A read keeps keys and qualifiers in a few forms.
-size_t BytesOf(const std::string& text) { return 4 * (sizeof(text) + text.size()); }
+size_t BytesOf(const std::string& text) { return 4 * (sizeof(std::string) + text.size()); }
 size_t BytesOf(const Column& column) { return column.family.size() + BytesOf(column.qualifier); }
 size_t BytesOf(const filters::Interval& interval) { return BytesOf(interval.low) + BytesOf(interval.high); }
 size_t BytesOf(const Comparison& test) {
