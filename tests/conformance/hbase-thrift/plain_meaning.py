@@ -86,17 +86,25 @@ def in_range(cell: Cell, low: str, with_low: bool, high: str, with_high: bool) -
     return above and (not high or cell.qualifier < high or (with_high and cell.qualifier == high))
 
 
+def has_prefix(cell: Cell, *prefixes: str) -> bool:
+    return cell.qualifier.startswith(prefixes or "")
+
+
+def has_timestamp(cell: Cell, *timestamps: int) -> bool:
+    return cell.timestamp in timestamps
+
+
 CELL_TESTS: dict[str, Callable[..., bool]] = {
-    "Row": lambda cell, *test: passes(cell.row, *test),
-    "Family": lambda cell, *test: passes(cell.family, *test),
-    "Qualifier": lambda cell, *test: passes(cell.qualifier, *test),
-    "Value": lambda cell, *test: passes(cell.value, *test),
+    "Row": lambda cell, op, text: passes(cell.row, op, text),
+    "Family": lambda cell, op, text: passes(cell.family, op, text),
+    "Qualifier": lambda cell, op, text: passes(cell.qualifier, op, text),
+    "Value": lambda cell, op, text: passes(cell.value, op, text),
     "Prefix": lambda cell, prefix: cell.row.startswith(prefix),
     "ColumnPrefix": lambda cell, prefix: cell.qualifier.startswith(prefix),
-    "MultipleColumnPrefix": lambda cell, *prefixes: cell.qualifier.startswith(prefixes or ""),
+    "MultipleColumnPrefix": has_prefix,
     "ColumnRange": in_range,
-    "Timestamps": lambda cell, *stamps: cell.timestamp in stamps,
-    "ColumnValue": lambda cell, *given: cell[1:3] == given[:2] and passes(cell.value, *given[2:]),
+    "Timestamps": has_timestamp,
+    "ColumnValue": lambda cell, f, q, op, text: cell[1:3] == (f, q) and passes(cell.value, op, text),
 }
 
 # Each kept cell, with the arguments of the KeyOnly filters that apply to it.
