@@ -47,7 +47,7 @@ void AddServeCommand(CLI::App& app) {
   command.add_option("--memory", options->memory_bytes, "Memory budget, at least 128MiB")
       ->transform(CLI::AsSizeValue(true).description(""))
       ->type_name("SIZE")
-      ->default_val("512MiB");
+      ->default_val("1GiB");
   command.add_option("--scanner-timeout", options->scanner_timeout, "Seconds after which an idle scanner expires")
       ->check(CLI::Range(1, 86400).description(""))
       ->type_name("SECONDS")

@@ -20,8 +20,10 @@ constexpr size_t kSpoolDiskBytesMax = 16 * kGiB;
 // How --memory is shared out. docs/limits.md has the same table.
 struct MemoryPlan {
   size_t total;
-  size_t cache = total / 100 * 35;
-  size_t memtables = total / 100 * 25;
+  size_t row_cache = total / 100 * 28;
+  size_t block_cache = total / 100 * 12;
+  // Larger ones would only make a restart after a crash slower.
+  size_t memtables = std::min(total / 100 * 20, 192 * kMiB);
   size_t requests = total / 100 * 25;
   size_t spools = total / 100 * 10;
   size_t scanners = total / 100 * 5;
@@ -57,7 +59,8 @@ void Serve(const ServeOptions& options) {
   const size_t connections_max = std::min(memory.connections_max, RaiseFileLimit());
 
   ThreadPool pool(memory.pool_threads, "cellar-pool");
-  embedded::EmbeddedEngine engine({options.data, memory.cache, memory.memtables, memory.rewrite_bytes_max}, pool);
+  embedded::EmbeddedEngine engine(
+      {options.data, memory.block_cache, memory.row_cache, memory.memtables, memory.rewrite_bytes_max}, pool);
   Services services(engine, {options.scanner_timeout, memory.scanners});
 
   SpoolSpace spools{options.data, Budget(memory.spools), Budget(kSpoolDiskBytesMax), pool};

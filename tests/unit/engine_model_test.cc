@@ -48,7 +48,7 @@ void ExpectSame(std::span<const Piece> engine, std::span<const Piece> model) {
 // Small buffers add background flushes, and reads that have to leave the quick turn.
 embedded::Options OptionsFor(uint64_t seed) {
   embedded::Options options;
-  if (seed % 3 == 0) options.cache_bytes = options.memtable_bytes = 256 * kKiB;
+  if (seed % 3 == 0) options.block_cache_bytes = options.tail_cache_bytes = options.memtable_bytes = 256 * kKiB;
   return options;
 }
 
@@ -332,7 +332,11 @@ TEST(EngineAgreesWithModel, OnWideRows) {
 }
 
 TEST(EngineAgreesWithModel, OnRowsOfMegabytes) {
-  RunRaces({.steps = 100, .rows = 2, .qualifiers = 700, .value_bytes_max = 10000, .bulk_changes_max = 700}, 3);
+  RunRaces({.steps = 100, .rows = 2, .qualifiers = 700, .value_bytes_max = 16000, .bulk_changes_max = 700}, 2);
+}
+
+TEST(EngineAgreesWithModel, OnColumnsOfMegabytes) {
+  RunRaces({.steps = 100, .rows = 1, .qualifiers = 3, .value_bytes_max = 60000, .bulk_changes_max = 200}, 3);
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ class FailureListener final : public rocksdb::EventListener {
 
 rocksdb::BlockBasedTableOptions TableFileSettings(const Options& options) {
   rocksdb::BlockBasedTableOptions table;
-  table.block_cache = rocksdb::NewLRUCache(options.cache_bytes, 4);
+  table.block_cache = rocksdb::NewLRUCache(options.block_cache_bytes, 4);
   // Every write first reads its row, and the filter makes that cheap for a new one.
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.optimize_filters_for_memory = true;

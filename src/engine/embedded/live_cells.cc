@@ -47,6 +47,8 @@ const CellView* LiveCells::Find() {
       SkipColumn();
     } else if (fate == Fate::kDead) {
       cursor_.Pop();
+    } else if (cell->timestamp >= range.max && !CountsVersions(family.retention)) {
+      cursor_.SkipTo({family.id, column_.qualifier(), range.max - 1});
     } else if (cell->timestamp >= range.max || cell->deleted_at < range.max) {
       Pop();
     } else {

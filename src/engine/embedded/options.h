@@ -21,7 +21,8 @@ inline Timestamp SystemTime() {
 
 struct Options {
   std::filesystem::path directory;
-  size_t cache_bytes = 64 * kMiB;
+  size_t block_cache_bytes = 32 * kMiB;
+  size_t tail_cache_bytes = 32 * kMiB;
   size_t memtable_bytes = 32 * kMiB;  // All memtables together.
   // The stored pages that one write may change.
   size_t rewrite_bytes_max = 64 * kMiB;

@@ -23,6 +23,11 @@ inline Fate Judge(const Retention& retention, const StoredCell& cell, int64_t ne
   return Fate::kRetained;
 }
 
+// Whether a version's fate can depend on the newer ones.
+inline bool CountsVersions(const Retention& retention) {
+  return retention.max_versions != kForever || retention.min_versions > 0;
+}
+
 // Tells when a walk over a row reaches another column. It copies the qualifier, as pages come and go meanwhile.
 class ColumnTracker {
  public:

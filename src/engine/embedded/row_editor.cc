@@ -30,11 +30,11 @@ auto FirstAtOrAfter(std::vector<StoredCell>& cells, const Position& position) {
 
 }  // namespace
 
-RowEditor::RowEditor(rocksdb::DB& db, std::string row_prefix, size_t held_bytes_max, Effort& effort)
-    : db_(db), row_prefix_(std::move(row_prefix)), held_bytes_max_(held_bytes_max), effort_(effort) {
+RowEditor::RowEditor(const Means& means, std::string row_prefix) : means_(means), row_prefix_(std::move(row_prefix)) {
   OwnedPosition end(Position::RowEnd());
   rocksdb::PinnableSlice bytes;
-  if (!ReadPage(db, PageKey(row_prefix_, end.view()), true, effort, bytes)) {
+  const std::string key = PageKey(row_prefix_, end.view());
+  if (!means.tails.Find(key, means.effort, bytes) && !ReadPage(means.db, key, true, means.effort, bytes)) {
     pages_.emplace(std::move(end), Page{});
     return;
   }
@@ -44,7 +44,7 @@ RowEditor::RowEditor(rocksdb::DB& db, std::string row_prefix, size_t held_bytes_
 }
 
 RowEditor::Pages::iterator RowEditor::Add(OwnedPosition bound, std::string_view bytes) {
-  effort_.PauseIfSpentAndQuick();
+  means_.effort.PauseIfSpentAndQuick();
   Page page;
   page.stored = std::make_shared<const std::string>(bytes);
   page.cells.reserve(16);
@@ -62,14 +62,14 @@ void RowEditor::CoverOwnCellsOnly(Pages::iterator page) {
 
 void RowEditor::Hold(size_t bytes) {
   held_bytes_ += bytes;
-  if (held_bytes_ > held_bytes_max_) {
+  if (held_bytes_ > means_.held_bytes_max) {
     throw Error(Code::kTooLarge, "the write would rewrite over {} MiB of one row; split it or raise --memory",
-                held_bytes_max_ / kMiB);
+                means_.held_bytes_max / kMiB);
   }
 }
 
 PageSource& RowEditor::source() {
-  if (!source_) source_.emplace(db_, PageSource::Options{row_prefix_, KeyAfterRow(row_prefix_)}, effort_);
+  if (!source_) source_.emplace(means_.db, PageSource::Options{row_prefix_, KeyAfterRow(row_prefix_)}, means_.effort);
   return *source_;
 }
 
@@ -90,8 +90,8 @@ RowEditor::Pages::iterator RowEditor::PageFor(const Position& position) {
 void RowEditor::Visit(const Position& from, const Position& to, absl::FunctionRef<Verdict(StoredCell&)> visit) {
   auto page = PageFor(from);
   while (VisitPage(page->second, from, to, visit) && page->first.view() < to) {
-    effort_.SpendOnEntry(page->second.cells.size());
-    effort_.PauseIfSpentAndQuick();
+    means_.effort.SpendOnEntry(page->second.cells.size());
+    means_.effort.PauseIfSpentAndQuick();
     const OwnedPosition bound = page->first;
     page = Leave(page);
     if (bound.view() < page->second.covers_from.view() && source().Seek(PageKey(row_prefix_, bound.view()) + '\0')) {
@@ -134,8 +134,8 @@ RowEditor::Pages::iterator RowEditor::Leave(Pages::iterator page) {
 }
 
 void RowEditor::Insert(const StoredCell& cell) {
-  effort_.Spend(PagedSize(cell) + 64);
-  effort_.PauseIfSpentAndQuick();
+  means_.effort.Spend(PagedSize(cell) + 64);
+  means_.effort.PauseIfSpentAndQuick();
   const auto page = PageFor(cell);
   std::vector<StoredCell>& cells = page->second.cells;
   page->second.changed = true;
@@ -204,7 +204,18 @@ bool RowEditor::EarlierPagesRemain() {
   return false;
 }
 
-void RowEditor::WriteTo(rocksdb::WriteBatch& batch) {
+// True of what a split leaves of a page with a large value. A cell that was put again must be written even so, as a
+// compaction may be dropping the stored one.
+bool RowEditor::IsAsStored(const Page& page, std::string_view encoded) {
+  if (!page.stored || encoded != *page.stored) return false;
+  const std::less_equal<> precedes;
+  return std::ranges::all_of(page.cells, [&](const StoredCell& cell) {
+    return precedes(page.stored->data(), cell.value.data()) &&
+           precedes(cell.value.data(), page.stored->data() + page.stored->size());
+  });
+}
+
+void RowEditor::WriteTo(PageBatch& batch) {
   for (auto page = pages_.begin(); page != pages_.end(); ++page) {
     if (page->second.changed) SplitToSize(page);
   }
@@ -212,14 +223,17 @@ void RowEditor::WriteTo(rocksdb::WriteBatch& batch) {
   pages_.rbegin()->second.changed |= earlier_pages_remain != has_earlier_pages_;
   for (const auto& [bound, page] : pages_) {
     if (!page.changed) continue;
-    const std::string key = PageKey(row_prefix_, bound.view());
-    const bool flagged = earlier_pages_remain && &page == &tail();
+    std::string key = PageKey(row_prefix_, bound.view());
+    const bool is_tail = &page == &tail();
+    const bool flagged = is_tail && earlier_pages_remain;
+    std::string bytes;
     if (!page.cells.empty() || flagged) {
-      const std::string bytes = EncodePage(page.cells, flagged);
-      if (!page.stored || bytes != *page.stored) Check(batch.Put(key, bytes));
+      bytes = EncodePage(page.cells, flagged);
+      if (!IsAsStored(page, bytes)) Check(batch.entries.Put(key, bytes));
     } else if (page.stored) {
-      Check(batch.Delete(key));
+      Check(batch.entries.Delete(key));
     }
+    if (is_tail) batch.tails.push_back({std::move(key), std::move(bytes)});
   }
 }
 

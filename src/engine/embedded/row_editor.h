@@ -1,7 +1,6 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
-#include <rocksdb/write_batch.h>
 
 #include <forward_list>
 #include <map>
@@ -11,8 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "engine/embedded/page_batch.h"
 #include "engine/embedded/page_source.h"
 #include "engine/embedded/stored_cell.h"
+#include "engine/embedded/tail_cache.h"
 
 namespace cellar::embedded {
 
@@ -22,8 +23,15 @@ class RowEditor {
  public:
   enum class Verdict : uint8_t { kKeep, kChanged, kErase, kStop };
 
-  // `held_bytes_max` bounds the changed pages; past it, calls throw kTooLarge.
-  RowEditor(rocksdb::DB& db, std::string row_prefix, size_t held_bytes_max, Effort& effort);
+  struct Means {
+    rocksdb::DB& db;
+    TailCache& tails;
+    Effort& effort;
+    // Bounds the changed pages; past it, calls throw kTooLarge.
+    size_t held_bytes_max;
+  };
+
+  RowEditor(const Means& means, std::string row_prefix);
 
   // Whether the row is known to have no cells.
   [[nodiscard]] bool empty() const { return !has_earlier_pages_ && pages_.size() == 1 && tail().cells.empty(); }
@@ -35,7 +43,7 @@ class RowEditor {
   void Insert(const StoredCell& cell);
   std::string_view Keep(std::string bytes);
 
-  void WriteTo(rocksdb::WriteBatch& batch);
+  void WriteTo(PageBatch& batch);
 
  private:
   struct Page {
@@ -71,11 +79,10 @@ class RowEditor {
   void SplitOff(Pages::iterator page, size_t cells);
   void SplitToSize(Pages::iterator page);
   bool EarlierPagesRemain();
+  static bool IsAsStored(const Page& page, std::string_view encoded);
 
-  rocksdb::DB& db_;
+  Means means_;
   std::string row_prefix_;
-  size_t held_bytes_max_;
-  Effort& effort_;
   std::optional<PageSource> source_;
   Pages pages_;
   bool has_earlier_pages_ = false;

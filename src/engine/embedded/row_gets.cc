@@ -33,8 +33,7 @@ bool RowGets::TryAsOnePage(const Table& table, const Get& get, Effort& effort) {
   // Setting a filter up takes time in proportion to its size.
   if (get.selection->filter) effort.Spend(EstimatedBytes(*get.selection->filter));
   rocksdb::PinnableSlice tail;
-  const std::string key = PageKey(RowPrefix(table.cell_space, get.row), Position::RowEnd());
-  if (!ReadPage(store_->db(), key, get.selection->cache_blocks, effort, tail)) {
+  if (!store_->ReadTail(table.cell_space, get.row, get.selection->cache_blocks, effort, tail)) {
     sink_.MissingRow();
     return true;
   }

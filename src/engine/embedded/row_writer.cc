@@ -10,11 +10,6 @@
 namespace cellar::embedded {
 namespace {
 
-// Whether a version's fate can depend on the newer ones.
-bool CountsVersions(const Retention& retention) {
-  return retention.max_versions != kForever || retention.min_versions > 0;
-}
-
 // Finding the versions that a put pushes out means walking its column. Where columns can be long only some puts
 // do it, which keeps a put's cost constant on average; reads and deletes apply the cap for themselves.
 bool ShouldTrimOnPut(const Retention& retention) {
@@ -36,27 +31,29 @@ std::string Incremented(const Column& column, std::optional<std::string_view> co
 
 }  // namespace
 
-RowWriter::RowWriter(const Means& means, const Table& table, std::string_view row, Timestamp now)
+RowWriter::RowWriter(const RowEditor::Means& means, FutureDeletes& future_deletes, const Table& table,
+                     std::string_view row, Timestamp now)
     : means_(means),
+      future_deletes_(future_deletes),
       table_(table),
       row_(row),
       now_(now),
       present_(now),
-      cells_(means.db, RowPrefix(table.cell_space, row), means.held_bytes_max, means.effort) {}
+      cells_(means, RowPrefix(table.cell_space, row)) {}
 
 RowEditor& RowWriter::markers() {
-  if (markers_) return *markers_;
-  return markers_.emplace(means_.db, RowPrefix(table_.marker_space, row_), means_.held_bytes_max, means_.effort);
+  if (!markers_) markers_.emplace(means_, RowPrefix(table_.marker_space, row_));
+  return *markers_;
 }
 
 void RowWriter::Remember(ChangeKind kind, const Position& deleted, bool named, const Retention& retention) {
   const bool dated_in_future = named && deleted.timestamp > now_;
-  if (dated_in_future) means_.future_deletes.Expect(deleted.timestamp, means_.effort);
+  if (dated_in_future) future_deletes_.Expect(deleted.timestamp, means_.effort);
   DeleteMarkers(markers(), now_).Record(kind, deleted, dated_in_future, retention);
 }
 
 std::optional<Timestamp> RowWriter::CoveringDelete(const StoredCell& cell) {
-  if (cell.server_stamped && !means_.future_deletes.MayExist(now_)) return std::nullopt;
+  if (cell.server_stamped && !future_deletes_.MayExist(now_)) return std::nullopt;
   return DeleteMarkers(markers(), now_).Covering(cell);
 }
 
@@ -246,7 +243,7 @@ std::vector<Cell> RowWriter::TakeResults() {
   return cells;
 }
 
-void RowWriter::WriteTo(rocksdb::WriteBatch& batch) {
+void RowWriter::WriteTo(PageBatch& batch) {
   cells_.WriteTo(batch);
   if (markers_) markers_->WriteTo(batch);
 }

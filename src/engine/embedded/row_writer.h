@@ -16,14 +16,8 @@ namespace cellar::embedded {
 // stored before WriteTo(), and after any exception the writer must be discarded. It borrows all that it is given.
 class RowWriter {
  public:
-  struct Means {
-    rocksdb::DB& db;
-    FutureDeletes& future_deletes;
-    Effort& effort;
-    size_t held_bytes_max;
-  };
-
-  RowWriter(const Means& means, const Table& table, std::string_view row, Timestamp now);
+  RowWriter(const RowEditor::Means& means, FutureDeletes& future_deletes, const Table& table, std::string_view row,
+            Timestamp now);
 
   bool Holds(const Condition& condition);
   std::vector<Cell> ReadNewest(const ColumnSet& columns);
@@ -31,7 +25,7 @@ class RowWriter {
 
   // What the increments and appends left, in column order.
   std::vector<Cell> TakeResults();
-  void WriteTo(rocksdb::WriteBatch& batch);
+  void WriteTo(PageBatch& batch);
 
  private:
   using Verdict = RowEditor::Verdict;
@@ -51,7 +45,8 @@ class RowWriter {
   std::optional<Timestamp> CoveringDelete(const StoredCell& cell);
   RowEditor& markers();
 
-  Means means_;
+  RowEditor::Means means_;
+  FutureDeletes& future_deletes_;
   const Table& table_;
   std::string_view row_;
   Timestamp now_;

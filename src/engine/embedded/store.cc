@@ -1,17 +1,29 @@
 #include "engine/embedded/store.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "engine/embedded/catalog_storage.h"
 #include "engine/embedded/retention.h"
-#include "engine/embedded/row_editor.h"
 
 namespace cellar::embedded {
+namespace {
+
+bool ChangesFamilies(const Catalog& before, const Catalog& after) {
+  return std::ranges::any_of(after.tables, [&](const auto& entry) {
+    const auto old = before.tables.find(entry.first);
+    return old != before.tables.end() && old->second->families != entry.second->families;
+  });
+}
+
+}  // namespace
 
 Store::Store(const Options& options, std::function<void(const std::string&)> on_failure)
     : options_(options),
       on_failure_(std::move(on_failure)),
       janitor_(*this),
       database_(options, MakeReclaimer([this] { return PlanReclaim(); }), on_failure_),
+      tails_(options.tail_cache_bytes),
       future_deletes_(*database_),
       syncer_(*database_, on_failure_) {
   auto loaded = std::make_shared<const Catalog>(LoadCatalog(db()));
@@ -45,7 +57,7 @@ void Store::EditCatalog(absl::FunctionRef<void(Catalog&)> edit) {
   const std::shared_ptr<const Catalog> before = catalog();
   const auto after = std::make_shared<Catalog>(*before);
   edit(*after);
-  rocksdb::WriteBatch batch = CatalogChanges(*before, *after);
+  PageBatch batch{CatalogChanges(*before, *after)};
   Commit(batch, Effort(Effort::Kind::kBlocking));
   RunBlocking(syncer_.RequireWritten(db().GetLatestSequenceNumber()));
   {
@@ -53,6 +65,8 @@ void Store::EditCatalog(absl::FunctionRef<void(Catalog&)> edit) {
     catalog_ = after;
   }
   locks_.AwaitWritesInProgress();
+  // Compaction drops expired cells without telling the cache, and a longer TTL would show the difference.
+  if (ChangesFamilies(*before, *after)) tails_.Clear();
 }
 
 bool Store::Reclaim(SpaceId space, std::string_view row, bool whole_row) {
@@ -62,7 +76,7 @@ bool Store::Reclaim(SpaceId space, std::string_view row, bool whole_row) {
   const Table* table = current->TableUsing(space);
   if (!table) return false;
   const Timestamp time = now();
-  RowEditor editor(db(), RowPrefix(space, row), options_.rewrite_bytes_max, effort);
+  RowEditor editor(EditingMeans(effort), RowPrefix(space, row));
   ColumnTracker column;
   int64_t newer_versions = 0;
   editor.Visit(Position::RowStart(), Position::RowEnd(), [&](const StoredCell& cell) {
@@ -73,21 +87,35 @@ bool Store::Reclaim(SpaceId space, std::string_view row, bool whole_row) {
     ++newer_versions;
     return whole_row ? RowEditor::Verdict::kKeep : RowEditor::Verdict::kStop;
   });
-  rocksdb::WriteBatch batch;
+  PageBatch batch;
   editor.WriteTo(batch);
   Commit(batch, effort);
   return true;
 }
 
-void Store::Commit(rocksdb::WriteBatch& batch, const Effort& effort) {
-  if (batch.Count() == 0) return;
+void Store::Commit(PageBatch& batch, const Effort& effort) {
+  if (batch.entries.Count() == 0) return;
+  for (const PageBatch::Tail& tail : batch.tails) tails_.Remove(tail.key);
   rocksdb::WriteOptions options;
   options.no_slowdown = !effort.may_block();
-  const rocksdb::Status status = db().Write(options, &batch);
-  if (status.ok()) return;
-  if (options.no_slowdown && status.IsIncomplete()) throw Pause();
-  syncer_.Fail(status.ToString());
-  throw Error(Code::kOutcomeUnknown, "outcome unknown: the write could not be stored: {}", status.ToString());
+  if (const rocksdb::Status status = db().Write(options, &batch.entries); !status.ok()) {
+    if (options.no_slowdown && status.IsIncomplete()) throw Pause();
+    syncer_.Fail(status.ToString());
+    throw Error(Code::kOutcomeUnknown, "outcome unknown: the write could not be stored: {}", status.ToString());
+  }
+  for (const PageBatch::Tail& tail : batch.tails) {
+    if (!tail.page.empty()) tails_.Add(tail.key, tail.page);
+  }
+}
+
+bool Store::ReadTail(SpaceId space, std::string_view row, bool cache, Effort& effort, rocksdb::PinnableSlice& page) {
+  const std::string key = PageKey(RowPrefix(space, row), Position::RowEnd());
+  if (tails_.Find(key, effort, page)) return true;
+  // Without the lock, a write could come between reading the tail and caching it.
+  const std::unique_lock lock(locks_.StripeOf(row).mutex, std::try_to_lock);
+  if (!ReadPage(db(), key, cache, effort, page)) return false;
+  if (cache && lock.owns_lock()) tails_.Add(key, page.ToStringView());
+  return true;
 }
 
 void Store::FenceRow(std::string_view row, Fence& fence) {

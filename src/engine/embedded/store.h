@@ -11,6 +11,7 @@
 #include "engine/embedded/future_deletes.h"
 #include "engine/embedded/janitor.h"
 #include "engine/embedded/reclaimer.h"
+#include "engine/embedded/row_editor.h"
 #include "engine/embedded/row_locks.h"
 #include "engine/embedded/syncer.h"
 #include "engine/embedded/views.h"
@@ -38,7 +39,7 @@ class Store {
 
   [[nodiscard]] rocksdb::DB& db() const { return *database_; }
   [[nodiscard]] Timestamp now() const { return options_.clock(); }
-  [[nodiscard]] size_t rewrite_bytes_max() const { return options_.rewrite_bytes_max; }
+  RowEditor::Means EditingMeans(Effort& effort) { return {db(), tails_, effort, options_.rewrite_bytes_max}; }
   RowLocks& locks() { return locks_; }
   FutureDeletes& future_deletes() { return future_deletes_; }
   Syncer& syncer() { return syncer_; }
@@ -49,11 +50,13 @@ class Store {
   void EditCatalog(absl::FunctionRef<void(Catalog&)> edit);
 
   // Writes without waiting for the sync. Throws Pause, with nothing written, or kOutcomeUnknown.
-  void Commit(rocksdb::WriteBatch& batch, const Effort& effort);
+  void Commit(PageBatch& batch, const Effort& effort);
   // Removes a row's dead cells: all of them, or those before the first live one. False if the space is no longer in
   // use.
   bool Reclaim(SpaceId space, std::string_view row, bool whole_row);
 
+  // False if the row has no cells.
+  bool ReadTail(SpaceId space, std::string_view row, bool cache, Effort& effort, rocksdb::PinnableSlice& page);
   // Call this after reading the row.
   void FenceRow(std::string_view row, Fence& fence);
 
@@ -74,6 +77,7 @@ class Store {
   // RocksDB's threads use all of the above until the database has closed.
   Janitor janitor_;
   Database database_;
+  TailCache tails_;
   FutureDeletes future_deletes_;
   Syncer syncer_;
 };

@@ -14,7 +14,7 @@ constexpr size_t kBytesMax = 256 * kKiB;
 bool WriteGroup::Admit(std::string_view row) {
   RowLocks::Stripe& stripe = store_.locks().StripeOf(row);
   // A second write to a row has to read the first.
-  if (held_.size() == kRowsMax || batch_.GetDataSize() > kBytesMax ||
+  if (held_.size() == kRowsMax || batch_.entries.GetDataSize() > kBytesMax ||
       std::ranges::count(held_, &stripe, &Held::stripe) != 0) {
     return false;
   }
@@ -28,14 +28,15 @@ bool WriteGroup::Admit(std::string_view row) {
 void WriteGroup::Change(std::string_view row, Durability durability, absl::FunctionRef<bool(RowWriter&)> change) {
   // Looked up under a lock, so that no write by an old schema follows a change of it.
   if (!table_) table_ = store_.catalog()->EnabledTable(table_name_);
-  RowWriter writer({store_.db(), store_.future_deletes(), effort_, store_.rewrite_bytes_max()}, *table_, row,
-                   store_.now());
+  RowWriter writer(store_.EditingMeans(effort_), store_.future_deletes(), *table_, row, store_.now());
   if (!change(writer)) return;
-  batch_.SetSavePoint();
+  batch_.entries.SetSavePoint();
+  const size_t tails = batch_.tails.size();
   try {
     writer.WriteTo(batch_);
   } catch (...) {
-    Check(batch_.RollbackToSavePoint());
+    batch_.tails.resize(tails);
+    Check(batch_.entries.RollbackToSavePoint());
     throw;
   }
   const bool sync = (durability == Durability::kTableDefault ? table_->durability : durability) == Durability::kSync;

@@ -43,7 +43,7 @@ class WriteGroup {
   Fence& fence_;
   std::shared_ptr<const Table> table_;
   absl::InlinedVector<Held, 1> held_;
-  rocksdb::WriteBatch batch_;
+  PageBatch batch_;
   bool has_unawaited_write_ = false;
 };
 
