@@ -12,6 +12,7 @@
 #include "base/yield.h"
 #include "net/gzip.h"
 #include "net/negotiation.h"
+#include "net/web_page_guard.h"
 
 namespace cellar::net {
 namespace {
@@ -211,7 +212,10 @@ Task<bool> ServeOne(Connection& connection, const HttpHandler& handler) {
   bool keep_alive = false;
   try {
     co_await request.ReadHead();
-    if (request.Header("origin")) throw BadRequest(403, "requests from web pages are refused");
+    if (MayComeFromWebPage(request, connection)) {
+      throw BadRequest(
+          403, "this may come from a web page: send no Origin, and on loopback a Host of localhost or an address");
+    }
     co_await handler(request, response);
     if (response.WantsGzip()) co_await response.Compress(true);
     keep_alive = request.allows_another();

@@ -72,8 +72,7 @@ using HttpHandler = std::function<Task<>(HttpRequest&, HttpResponse&)>;
 // Such as `http://HOST:PORT`, as the client knows this server.
 std::string OwnUrl(const HttpRequest& request, const Connection& connection);
 
-// Serves HTTP/1.x requests, in order, until the connection ends. A request with an Origin header is refused: it comes
-// from a web page, which must not reach a server on its visitor's machine.
+// Serves HTTP/1.x requests, in order, until the connection ends. It refuses those that may come from a web page.
 Task<> ServeHttp(Connection& connection, HttpHandler handler);
 
 }  // namespace cellar::net

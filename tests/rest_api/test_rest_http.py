@@ -32,6 +32,12 @@ def test_refusals_name_what_is_allowed(rest: Rest, table: Table) -> None:
 def test_a_web_page_cannot_use_the_api(rest: Rest, table: Table) -> None:
     rest.put(f"/{table.name}/r/f:q", b"v", content_type=RAW, origin="null").expect(403)
     assert table.contents() == {}
+    rest.get(f"/{table.name}/schema", host="page.example:8080").expect(403, "web page")
+
+
+@pytest.mark.parametrize("host", ["localhost:8080", "db.localhost", "[::1]:8080", "127.0.0.1", "workstation"])
+def test_local_names_for_the_server_are_served(rest: Rest, table: Table, host: str) -> None:
+    rest.get(f"/{table.name}/schema", host=host).expect(200)
 
 
 def test_the_target_may_be_a_whole_url(rest: Rest, server: Server, table: Table) -> None:
