@@ -88,6 +88,10 @@ class Server:
     def peak_memory(self) -> int:
         return self._status("VmHWM") * 1024
 
+    def cpu_ticks(self) -> int:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
     def thread_count(self) -> int:
         return self._status("Threads")
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.client import Json, Table, column, noise, tput, unpack, values_of
+from support.client import Json, Table, column, noise, pack, tput, unpack, values_of
 from support.process import MIB, Server
 from support.raw import RawConnection
 from wire import MODES
@@ -54,6 +54,34 @@ def test_pipelined_calls_take_effect_and_are_answered_in_order(server: Server, t
             assert connection.receive("put", n) == {"result": None}
             assert values_of(connection.receive("get", n)["result"]) == {"f:a": str(n)}
             assert connection.receive("get", n)["throws"] == "TIOError"
+
+
+def test_pipelined_writes_each_get_their_own_answer(server: Server, table: Table, mode: str) -> None:
+    rounds = range(150)
+    target = {"table": table.name}
+    with RawConnection(server.port, mode) as connection:
+        requests = []
+        for n in rounds:
+            check = (
+                target | column("f:n") | {"row": "r", "value": pack(2 * (n // 2)), "tput": tput("r", {"g:n": str(n)})}
+            )
+            requests += [
+                connection.request("checkAndPut", check, n),
+                connection.request("increment", increment_args(table), n),
+                connection.request("put", target | {"tput": tput("r", {"missing:a": ""})}, n),
+            ]
+            if n % 50 == 0:
+                requests.append(connection.request("put", {"table": "missing", "tput": tput("r", {"f:a": ""})}, n))
+                requests.append(connection.request("put", target | {"tput": tput("", {"f:a": ""})}, n))
+        connection.socket.sendall(b"".join(requests))
+        for n in rounds:
+            assert connection.receive("checkAndPut", n) == {"result": n > 0 and n % 2 == 0}
+            assert unpack(values_of(connection.receive("increment", n)["result"])["f:n"]) == n + 1
+            assert "NoSuchColumnFamily" in connection.receive("put", n)["message"]
+            if n % 50 == 0:
+                assert "TableNotFound" in connection.receive("put", n)["message"]
+                assert "row key is empty" in connection.receive("put", n)["message"]
+    assert table.get("r") == {"f:n": pack(150), "g:n": "148"}
 
 
 def test_pipelined_replies_larger_than_the_socket_buffers(server: Server, table: Table, mode: str) -> None:
