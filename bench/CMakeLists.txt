@@ -9,6 +9,8 @@ add_executable(cellar-bench EXCLUDE_FROM_ALL
   loadgen/connection.cc
   loadgen/main.cc
   loadgen/measure.cc
+  loadgen/rest/http.cc
+  loadgen/rest/workloads.cc
   loadgen/thrift2/call_builder.cc
   loadgen/thrift2/check_and_put.cc
   loadgen/thrift2/increments.cc

@@ -1,4 +1,5 @@
 import argparse
+import os
 import signal
 import sys
 import tempfile
@@ -6,12 +7,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bench.cellar import peak_rss_mib, running_cellar
-from bench.loadgen_runner import Endpoint, LoadGenerator, Measurement, median_of
+from bench.loadgen_runner import Endpoint, LoadGenerator, Measurement, TableShape, median_of
 from bench.options import BUILD, parse_options
 from bench.processes import BenchError
 from bench.report import Comparison, markdown_table
-from bench.workloads import LOAD, WORKLOADS, Workload
+from bench.workloads import LOAD, LOADS, WORKLOADS, Protocol, Workload
 from bench.yardstick import synced_increments_per_second
+
+
+def measure(loadgen: LoadGenerator, workload: Workload, endpoint: Endpoint, options: argparse.Namespace) -> Measurement:
+    if workload != LOAD:
+        return loadgen.run(workload, endpoint, options.duration)
+    # A load is too short to absorb what the last one left behind: pages that were never synced, and then, in the
+    # pause, the other server's flushes and this one's clean-up of the dropped table.
+    os.sync()
+    return loadgen.run(workload, endpoint, options.duration, options.pause)
 
 
 def compare(
@@ -24,28 +34,34 @@ def compare(
     # Taking turns spreads a noisy spell of the machine over both servers.
     for _ in range(options.runs):
         for endpoint in endpoints:
-            run = loadgen.run(workload, endpoint, options.duration)
+            run = measure(loadgen, workload, endpoint, options)
             runs[endpoint].append(run)
             print(f"{workload.name}, {endpoint.name}: {run.per_second:,.0f} a second", file=sys.stderr)
     return Comparison(workload, *map(median_of, runs.values()))
 
 
 def benchmark(options: argparse.Namespace, directory: Path) -> None:
-    loadgen = LoadGenerator(
-        BUILD / "cellar-bench", options.connections, options.threads, options.rows, options.cells, options.value_size
-    )
+    tables = {
+        Protocol.THRIFT: TableShape(options.rows, options.cells, options.value_size),
+        Protocol.REST: TableShape(options.rest_rows, cells=1, value_size=1000),
+    }
+    peers = {Protocol.THRIFT: options.peer, Protocol.REST: options.rest_peer}
+    loadgen = LoadGenerator(BUILD / "cellar-bench", options.connections, options.threads, tables)
     workloads = [workload for workload in WORKLOADS if workload.name in options.workload]
     yardstick = synced_increments_per_second(directory, options.runs) if options.redis else None
+    comparisons: list[Comparison] = []
     with running_cellar(options.server, directory, options.serve_options) as cellar:
-        endpoints = [cellar, Endpoint("peer", options.peer)] if options.peer else [cellar]
-        if LOAD not in workloads:
-            for endpoint in endpoints:
-                loadgen.run(LOAD, endpoint, options.duration)
-        comparisons = [compare(loadgen, workload, endpoints, options) for workload in workloads]
-        peak_rss = peak_rss_mib(cellar.pid)
+        for protocol, peer in peers.items():
+            endpoints = [cellar[protocol], Endpoint("peer", peer)] if peer else [cellar[protocol]]
+            chosen = [workload for workload in workloads if workload.protocol == protocol]
+            if chosen and LOADS[protocol] not in chosen:
+                for endpoint in endpoints:
+                    loadgen.run(LOADS[protocol], endpoint, options.duration)
+            comparisons += [compare(loadgen, workload, endpoints, options) for workload in chosen]
+        peak_rss = peak_rss_mib(cellar[Protocol.THRIFT].pid)
 
     print(markdown_table(comparisons, yardstick), end="\n\n")
-    print(f"{options.rows:,} rows of {options.cells} cells of {options.value_size:,} bytes.")
+    print(f"Thrift has {tables[Protocol.THRIFT]}, and REST {tables[Protocol.REST]}.")
     print(f"{options.connections:,} connections; medians of {options.runs} x {options.duration:g} s.")
     print(f"Cellar's peak RSS was {peak_rss:,.0f} MiB.")
     if yardstick:

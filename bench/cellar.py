@@ -1,12 +1,13 @@
 """A Cellar server that lives for one benchmark."""
 
 import http.client
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from bench.loadgen_runner import Endpoint
 from bench.processes import LOOPBACK, BenchError, free_ports, serving
+from bench.workloads import Protocol
 
 
 def is_healthy(admin_port: int) -> bool:
@@ -19,14 +20,16 @@ def is_healthy(admin_port: int) -> bool:
 
 
 @contextmanager
-def running_cellar(binary: Path, directory: Path, extra_arguments: Sequence[str]) -> Iterator[Endpoint]:
-    thrift_port, admin_port = free_ports(2)
-    address = f"{LOOPBACK}:{thrift_port}"
+def running_cellar(
+    binary: Path, directory: Path, extra_arguments: Sequence[str]
+) -> Iterator[Mapping[Protocol, Endpoint]]:
+    thrift_port, rest_port, admin_port = free_ports(3)
+    thrift, rest = f"{LOOPBACK}:{thrift_port}", f"{LOOPBACK}:{rest_port}"
     command = [str(binary), "serve", "--data", str(directory / "data")]
-    command += ["--thrift", address, "--admin", f"{LOOPBACK}:{admin_port}"]
-    command += ["--rest", "off", "--riak-http", "off", "--riak-pb", "off", *extra_arguments]
+    command += ["--thrift", thrift, "--rest", rest, "--admin", f"{LOOPBACK}:{admin_port}"]
+    command += ["--riak-http", "off", "--riak-pb", "off", *extra_arguments]
     with serving(command, directory / "cellar.log", lambda: is_healthy(admin_port)) as pid:
-        yield Endpoint("Cellar", address, pid)
+        yield {Protocol.THRIFT: Endpoint("Cellar", thrift, pid), Protocol.REST: Endpoint("Cellar", rest, pid)}
 
 
 def peak_rss_mib(pid: int) -> float:

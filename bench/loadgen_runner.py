@@ -2,12 +2,12 @@
 
 import json
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from bench.processes import output_of
-from bench.workloads import Workload
+from bench.workloads import Protocol, Workload
 
 
 @dataclass(frozen=True)
@@ -33,23 +33,33 @@ def median_of(runs: Sequence[Measurement]) -> Measurement:
 
 
 @dataclass(frozen=True)
-class LoadGenerator:
-    binary: Path
-    connections: int
-    threads: int
+class TableShape:
     rows: int
     cells: int
     value_size: int
 
-    def run(self, workload: Workload, endpoint: Endpoint, seconds: float) -> Measurement:
+    def __str__(self) -> str:
+        return f"{self.rows:,} rows of {self.cells} x {self.value_size:,} bytes"
+
+
+@dataclass(frozen=True)
+class LoadGenerator:
+    binary: Path
+    connections: int
+    threads: int
+    tables: Mapping[Protocol, TableShape]
+
+    def run(self, workload: Workload, endpoint: Endpoint, seconds: float, pause: float = 0) -> Measurement:
+        table = self.tables[workload.protocol]
         options = {
             "workload": workload.loadgen_workload,
             "connections": workload.fixed_connections or self.connections,
             "threads": self.threads,
             "duration": seconds,
-            "rows": self.rows,
-            "cells": self.cells,
-            "value-size": self.value_size,
+            "pause": pause,
+            "rows": table.rows,
+            "cells": table.cells,
+            "value-size": table.value_size,
             "server-pid": endpoint.pid,
         }
         command = [str(self.binary), endpoint.address, *(f"--{name}={value}" for name, value in options.items())]

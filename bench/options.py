@@ -24,19 +24,22 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--workload", nargs="+", choices=names, default=names, metavar="NAME", help=f"any of: {', '.join(names)}")
     add("--peer", metavar="HOST:PORT", help="also measure this Thrift 2 server; its table cellar_bench is replaced")
+    add("--rest-peer", metavar="HOST:PORT", help="also measure this REST server; its cellar_bench_rest is replaced")
     add("--redis", action="store_true", help="also measure Redis's synced increments, as a yardstick")
     add("--runs", type=count, default=3, help="report the median of this many (%(default)s)")
-    add("--duration", type=float, default=5, help="seconds in a run (%(default)s)")
+    add("--duration", type=float, default=4, help="seconds in a run (%(default)s)")
     add("--warm-up", type=float, help="unmeasured seconds before each workload (1, or 10 with a peer)")
+    add("--pause", type=float, default=3, help="seconds between dropping the table and timing a load (%(default)s)")
     add("--connections", type=count, default=64, help="where the workload does not fix them (%(default)s)")
     add("--threads", type=count, default=1, help="threads in the load generator (%(default)s)")
-    add("--rows", type=count, default=200_000, help="rows in the table (%(default)s)")
+    add("--rows", type=count, default=200_000, help="rows in the Thrift table (%(default)s)")
     add("--cells", type=count, default=10, help="cells in a row (%(default)s)")
     add("--value-size", type=count, default=100, help="bytes in a cell (%(default)s)")
+    add("--rest-rows", type=count, default=50_000, help="rows of one 1,000-byte cell for REST (%(default)s)")
     add("--server", type=Path, default=BUILD / "cellar", help="the Cellar binary (build/cellar)")
     add("serve_options", nargs="*", metavar="-- OPTION", help="passed on to `cellar serve`")
     options = parser.parse_args()
     if options.warm_up is None:
         # A JVM takes seconds to compile its hot paths.
-        options.warm_up = 10 if options.peer else 1
+        options.warm_up = 10 if options.peer or options.rest_peer else 1
     return options

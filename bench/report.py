@@ -35,7 +35,10 @@ def columns(comparison: Comparison, yardstick: float | None) -> dict[str, str]:
 
 def markdown_table(comparisons: Sequence[Comparison], yardstick: float | None) -> str:
     rows = [columns(comparison, yardstick) for comparison in comparisons]
-    widths = {heading: max(len(heading), *(len(row[heading]) for row in rows)) for heading in rows[0]}
+    # Only one protocol may have a peer, and then the other's rows have gaps.
+    headings = max(rows, key=len)
+    rows = [{heading: row.get(heading, "") for heading in headings} for row in rows]
+    widths = {heading: max(len(heading), *(len(row[heading]) for row in rows)) for heading in headings}
 
     def line(cells: Sequence[str]) -> str:
         (title, title_width), *figures = zip(cells, widths.values(), strict=True)

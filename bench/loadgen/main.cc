@@ -8,6 +8,7 @@
 
 #include "loadgen/measure.h"
 #include "loadgen/options.h"
+#include "loadgen/rest/workloads.h"
 #include "loadgen/thrift2/workloads.h"
 
 namespace cellar::bench {
@@ -23,22 +24,32 @@ const std::map<std::string, WorkloadFactory> kWorkloads = {
     {"hot-increment", thrift2::NewHotIncrement},
     {"check-and-put", thrift2::NewCheckAndPut},
     {"scan", thrift2::NewScan},
+    {"prefix-scan", thrift2::NewPrefixScan},
+    {"value-scan", thrift2::NewValueScan},
+    {"rest-load", rest::NewLoad},
+    {"rest-put", rest::NewPut},
+    {"rest-get", rest::NewGet},
 };
 
 void Describe(CLI::App& app, std::string& workload, Options& options) {
   const CLI::Range count(1, 1'000'000'000);
   app.option_defaults()->always_capture_default();
-  app.add_option("endpoint", options.endpoint, "HOST:PORT of a Thrift 2 server (framed, binary)")->required();
-  app.add_option("-w,--workload", workload, "load drops and refills the table, which the others need")
+  app.add_option("endpoint", options.endpoint,
+                 "HOST:PORT of a Thrift 2 server (framed, binary), or a REST one for rest-*")
+      ->required();
+  app.add_option("-w,--workload", workload, "load and rest-load drop and refill the tables that the others need")
       ->required()
       ->check(CLI::IsMember(kWorkloads));
   app.add_option("-c,--connections", options.connections, "Each has one call in flight")->check(count);
-  app.add_option("-d,--duration", options.duration_seconds, "Seconds; load runs until it is done")
+  app.add_option("-d,--duration", options.duration_seconds, "Seconds; a load runs until it is done")
       ->check(CLI::Range(0.001, 86'400.0));
+  app.add_option("--pause", options.pause_seconds,
+                 "Seconds to wait before measuring, after a load has dropped its table")
+      ->check(CLI::Range(0.0, 86'400.0));
   app.add_option("--threads", options.threads, "Threads to share the connections among")->check(count);
-  app.add_option("--table", options.table, "The table to use");
+  app.add_option("--table", options.table, "The table to use; REST adds _rest");
   app.add_option("--rows", options.rows, "Rows in the table")->check(count);
-  app.add_option("--cells", options.cells_per_row, "Cells in a row")->check(count);
+  app.add_option("--cells", options.cells_per_row, "Cells in a row; over REST always one")->check(count);
   app.add_option("--value-size", options.value_bytes, "Bytes in a cell")->check(count);
   app.add_option("--server-pid", options.server_pid, "Also report this process's CPU time");
 }

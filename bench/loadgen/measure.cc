@@ -8,6 +8,7 @@
 #include <future>
 #include <span>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "loadgen/connection.h"
@@ -100,6 +101,7 @@ double CpuMicroseconds(pid_t pid) {
 
 Measurement Measure(Workload& workload, const Options& options) {
   workload.Prepare();
+  std::this_thread::sleep_for(Seconds(options.pause_seconds));
   std::vector<Conversation> conversations;
   conversations.reserve(options.connections);
   for (size_t index = 0; index < options.connections; ++index) {

@@ -11,6 +11,7 @@ struct Options {
   size_t connections = 64;
   size_t threads = 1;
   double duration_seconds = 5;
+  double pause_seconds = 0;  // Between preparing and measuring.
   size_t rows = 200'000;
   size_t cells_per_row = 10;
   size_t value_bytes = 100;

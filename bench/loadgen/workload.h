@@ -6,6 +6,9 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
+
+#include "loadgen/options.h"
 
 namespace cellar::bench {
 
@@ -38,6 +41,19 @@ class Workload {
   // These two run outside the timed part. `calls` is how many were answered, which is all that were sent.
   virtual void Prepare() {}
   virtual void Verify(uint64_t /*calls*/) {}
+};
+
+// A workload whose clients are all alike, with nothing to prepare or verify.
+template <typename ClientType, Framing kFraming>
+class UniformWorkload final : public Workload {
+ public:
+  explicit UniformWorkload(Options options) : options_(std::move(options)) {}
+
+  Framing framing() const override { return kFraming; }
+  std::unique_ptr<Client> NewClient(size_t /*index*/) override { return std::make_unique<ClientType>(options_); }
+
+ private:
+  Options options_;
 };
 
 }  // namespace cellar::bench

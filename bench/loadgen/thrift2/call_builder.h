@@ -4,19 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 
+#include "loadgen/slot.h"
+
 namespace cellar::bench::thrift2 {
-
-// Where a binary field's bytes lie in a call. Clients encode a call once and then overwrite only these.
-struct Slot {
-  size_t offset = 0;
-  size_t size = 0;
-
-  std::span<char> In(std::string& call) const { return std::span(call).subspan(offset, size); }
-};
 
 // Encodes one framed call. Each method writes the field with the given id, as numbered in idl/hbase2.thrift.
 class CallBuilder {

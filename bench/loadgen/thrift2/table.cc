@@ -10,7 +10,6 @@
 namespace cellar::bench::thrift2 {
 namespace {
 
-constexpr size_t kKeyDigits = 10;
 constexpr size_t kRowsPerPage = 5000;
 
 // Writes the fields of a TTableName.
@@ -20,16 +19,6 @@ void WriteTableName(CallBuilder& builder, std::string_view name) {
 }
 
 }  // namespace
-
-std::string RowKey(RowKind kind, uint64_t number) {
-  std::string key(1 + kKeyDigits, static_cast<char>(kind));
-  SetRowNumber(key, number);
-  return key;
-}
-
-void SetRowNumber(std::span<char> key, uint64_t number) {
-  for (size_t digit = kKeyDigits; digit > 0; --digit, number /= 10) key[digit] = static_cast<char>('0' + number % 10);
-}
 
 Slot WriteCell(CallBuilder& builder, std::string_view qualifier, std::string_view value) {
   builder.Binary(1, kFamily);
@@ -45,20 +34,22 @@ Slot WriteNumberPut(CallBuilder& builder, std::string_view key) {
   return number;
 }
 
-Slot WriteScan(CallBuilder& builder, std::string_view table, RowKind kind, std::string_view start_key, size_t rows) {
-  const std::string stop_key(1, static_cast<char>(static_cast<char>(kind) + 1));
-  const auto count = static_cast<int32_t>(rows);
-  Slot start;
+std::string KeyAfter(RowKind kind) { return {static_cast<char>(static_cast<char>(kind) + 1)}; }
+
+ScanSlots WriteScan(CallBuilder& builder, std::string_view table, const Scan& scan) {
+  const auto count = static_cast<int32_t>(scan.rows_max);
+  ScanSlots slots;
   builder.Binary(1, table);
   builder.Struct(2, [&] {
-    start = builder.Binary(1, start_key);
-    builder.Binary(2, stop_key);
+    if (!scan.start_key.empty()) slots.start_key = builder.Binary(1, scan.start_key);
+    if (!scan.stop_key.empty()) slots.stop_key = builder.Binary(2, scan.stop_key);
+    if (!scan.filter.empty()) slots.filter = builder.Binary(7, scan.filter);
     // Without caching and limit, HBase's gateway would fetch megabytes of rows only to drop them.
     builder.I32(4, count);
     builder.I32(15, count);
   });
   builder.I32(3, count);
-  return start;
+  return slots;
 }
 
 Table::Table(const Options& options) : name_(options.table), connection_(options.endpoint, FrameSize) {}
@@ -89,7 +80,7 @@ uint64_t Table::SumOfNumbers(RowKind kind) {
   size_t rows = kRowsPerPage;
   while (rows == kRowsPerPage) {
     CallBuilder builder("getScannerResults");
-    WriteScan(builder, name_, kind, start_key, kRowsPerPage);
+    WriteScan(builder, name_, {.start_key = start_key, .stop_key = KeyAfter(kind), .rows_max = kRowsPerPage});
     Reply reply(connection_.Call(builder.Finish()));
     rows = reply.ReadListSize();
     for (size_t index = 0; index < rows; ++index) {

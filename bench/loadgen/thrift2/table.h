@@ -3,26 +3,23 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "loadgen/connection.h"
 #include "loadgen/options.h"
+#include "loadgen/rows.h"
 #include "loadgen/thrift2/call_builder.h"
 
 namespace cellar::bench::thrift2 {
 
-inline constexpr std::string_view kFamily = "f";
-
 // Rows other than data rows have this one column, which holds a big-endian 64-bit number.
 inline constexpr std::string_view kNumberColumn = "n";
 
-// key := kind  decimal digits. Each kind has a key range of its own, so no workload changes what another one reads.
-enum class RowKind : char { kCounter = 'c', kData = 'd', kHotCounter = 'h', kGuarded = 'g' };
-
-std::string RowKey(RowKind kind, uint64_t number);
-void SetRowNumber(std::span<char> key, uint64_t number);
+// The first value of every hundredth data row starts with the mark, so what a filter should keep is known.
+inline constexpr size_t kRowsPerMark = 100;
+inline constexpr char kMark = 'y';
+inline constexpr char kNoMark = 'n';
 
 // Writes the fields of a TColumnValue, and returns the value's slot.
 Slot WriteCell(CallBuilder& builder, std::string_view qualifier, std::string_view value);
@@ -30,8 +27,25 @@ Slot WriteCell(CallBuilder& builder, std::string_view qualifier, std::string_vie
 // Writes the fields of a TPut that sets the number column to zero, and returns the number's slot.
 Slot WriteNumberPut(CallBuilder& builder, std::string_view key);
 
-// Writes the arguments of getScannerResults, and returns the start key's slot.
-Slot WriteScan(CallBuilder& builder, std::string_view table, RowKind kind, std::string_view start_key, size_t rows);
+// Empty strings are left out of the call.
+struct Scan {
+  std::string start_key{};
+  std::string stop_key{};
+  std::string filter{};
+  size_t rows_max = 0;
+};
+
+struct ScanSlots {
+  Slot start_key;
+  Slot stop_key;
+  Slot filter;
+};
+
+// The first key after all rows of this kind.
+std::string KeyAfter(RowKind kind);
+
+// Writes the arguments of getScannerResults.
+ScanSlots WriteScan(CallBuilder& builder, std::string_view table, const Scan& scan);
 
 class Table {
  public:

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <utility>
 
 #include "loadgen/options.h"
@@ -20,15 +19,6 @@ class ThriftWorkload : public Workload {
 
  private:
   Options options_;
-};
-
-// A workload whose clients are all alike, with nothing to prepare or verify.
-template <typename ClientType>
-class UniformWorkload final : public ThriftWorkload {
- public:
-  using ThriftWorkload::ThriftWorkload;
-
-  std::unique_ptr<Client> NewClient(size_t /*index*/) override { return std::make_unique<ClientType>(options()); }
 };
 
 }  // namespace cellar::bench::thrift2

@@ -17,6 +17,12 @@ std::unique_ptr<Workload> NewGet(const Options& options);
 // Reads 100 consecutive rows in one call.
 std::unique_ptr<Workload> NewScan(const Options& options);
 
+// Reads 100 consecutive rows in one call that has a PrefixFilter and no bounds.
+std::unique_ptr<Workload> NewPrefixScan(const Options& options);
+
+// Scans 1,000 consecutive rows in one call, with a SingleColumnValueFilter that keeps ten.
+std::unique_ptr<Workload> NewValueScan(const Options& options);
+
 // Overwrites every cell of a row.
 std::unique_ptr<Workload> NewPut(const Options& options);
 

@@ -28,6 +28,7 @@ class RowPut {
   void Fill(std::string& call, uint64_t row, Random& random) const {
     SetRowNumber(key_.In(call), row);
     for (const Slot& value : values_) random.Fill(value.In(call));
+    values_.front().In(call).front() = row % kRowsPerMark == 0 ? kMark : kNoMark;
   }
 
  private:
@@ -105,7 +106,7 @@ class LoadWorkload final : public ThriftWorkload {
 }  // namespace
 
 std::unique_ptr<Workload> NewPut(const Options& options) {
-  return std::make_unique<UniformWorkload<PutClient>>(options);
+  return std::make_unique<UniformWorkload<PutClient, FrameSize>>(options);
 }
 
 std::unique_ptr<Workload> NewLoad(const Options& options) { return std::make_unique<LoadWorkload>(options); }
