@@ -1,7 +1,9 @@
 #include "net/internal/socket_connection.h"
 
+#include <linux/sockios.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 
 #include <array>
 #include <boost/asio/post.hpp>
@@ -116,8 +118,7 @@ Task<bool> SocketConnection::ReadMore(bool between_requests) {
       [this](auto handler) { socket_.async_read_some(asio::buffer(buffer_.get() + end_, capacity_ - end_), handler); });
   awaiting_request_ = false;
   end_ += read.bytes;
-  peer_finished_ = read.failure.failed();
-  co_return !peer_finished_;
+  co_return !read.failure.failed();
 }
 
 bool SocketConnection::ReadWithoutWaiting() {
@@ -187,17 +188,22 @@ Task<> SocketConnection::Write(std::string_view first, std::string_view second) 
 
 Task<> SocketConnection::Finish() {
   co_await Flush({});
-  if (peer_finished_ || draining_) co_return;
-  // Closing with unread input resets the connection, which can destroy the last reply before it is read.
+  // Input that arrives after closing resets the connection, which destroys the replies still on their way. So input is
+  // discarded until the peer closes too, or has had them all for a while.
   socket_.shutdown(Socket::shutdown_send);
-  const auto alive = std::make_shared<SocketConnection*>(this);
-  asio::steady_timer deadline(socket_.get_executor(), std::chrono::seconds(2));
-  deadline.async_wait([connection = std::weak_ptr(alive)](error_code /*cancelled*/) {
-    if (const auto lingering = connection.lock()) (*lingering)->Abort();
-  });
-  for (bool more = true; more;) {
-    Consume(input().size());
-    more = co_await ReadMore(true);
+  constexpr std::chrono::milliseconds kInterval(10);
+  const int quiet_intervals = draining_ ? 1 : 200;
+  asio::steady_timer timer(socket_.get_executor());
+  for (int quiet = 0; quiet < quiet_intervals && socket_.is_open();) {
+    const ssize_t discarded = ::recv(socket_.native_handle(), nullptr, kGiB, MSG_TRUNC);
+    int undelivered = 0;
+    if (discarded == 0 || (discarded < 0 && errno != EAGAIN) ||
+        ::ioctl(socket_.native_handle(), SIOCOUTQ, &undelivered) != 0) {
+      break;
+    }
+    if (undelivered == 0) ++quiet;
+    timer.expires_after(kInterval);
+    co_await Operation([&timer](auto handler) { timer.async_wait(handler); });
   }
 }
 

@@ -1,5 +1,6 @@
 """What outlives SIGTERM and SIGKILL."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -154,3 +155,28 @@ def test_sigterm_keeps_writes_that_asked_for_no_sync(launch: Launch, durability:
     server.restart()
     with open_table(server.address, table.name) as reopened:
         assert reopened.get("r") == {"f:n": pack(100)}
+
+
+def test_sigterm_delivers_the_replies_of_a_client_that_is_still_sending(launch: Launch) -> None:
+    server = launch()
+    replies = 0
+    with open_table(server.address) as table, RawConnection(server.port) as connection, ThreadPoolExecutor(1) as pool:
+        tincrement = {"row": "r", "columns": [{"family": "f", "qualifier": "n"}]}
+        burst = connection.request("increment", {"table": table.name, "tincrement": tincrement}) * 100
+
+        def send() -> None:
+            with suppress(OSError):
+                while True:
+                    connection.socket.sendall(burst)
+                    time.sleep(0.001)
+
+        pool.submit(send)
+        wait_until(lambda: unpack(table.get("r").get("f:n", pack(0))) > 5000, "replies to pile up")
+        server.terminate()
+        with suppress(TTransportException, EOFError, ConnectionError):
+            while connection.receive("increment"):
+                replies += 1
+    server.expect_clean_exit()
+    server.start()
+    with open_table(server.address, table.name) as table:
+        assert unpack(table.get("r")["f:n"]) == replies

@@ -51,7 +51,6 @@ class SocketConnection final : public Connection {
   size_t end_ = 0;
   bool awaiting_request_ = false;
   bool draining_ = false;
-  bool peer_finished_ = false;
   std::optional<std::chrono::steady_clock::time_point> probe_at_;
 };
 
