@@ -1,6 +1,7 @@
 #include "base/spool.h"
 
 #include <fcntl.h>
+#include <sys/statvfs.h>
 
 #include <cstdlib>
 
@@ -15,6 +16,19 @@ constexpr size_t kUnleasedBytes = 4 * kKiB;
 constexpr size_t kGrowthFactor = 4;
 // One large spool leaves most of the memory to the others.
 constexpr size_t kShareOfMemory = 8;
+
+// Spools share a disk with the store, which must not run out because of them.
+constexpr size_t kDiskReserveBytes = 512 * kMiB;
+
+void RequireDiskReserve(int file) {
+  struct statvfs disk{};
+  if (::fstatvfs(file, &disk) != 0) return;
+  const size_t reserve = std::min(kDiskReserveBytes, disk.f_blocks / 10 * disk.f_frsize);
+  if (disk.f_bavail * disk.f_frsize < reserve) {
+    throw Error(Code::kUnavailable, "the disk has under {} MiB free, too little to spool a large request or reply",
+                reserve / kMiB);
+  }
+}
 
 }  // namespace
 
@@ -51,6 +65,7 @@ void Spool::AppendToFile(std::string_view bytes) {
     if (!file_.is_open()) throw Error(Code::kUnavailable, "cannot create a spool file: {}", LastSystemError());
     ::unlink(path.c_str());
   }
+  if (file_bytes_ / kMiB != (file_bytes_ + bytes.size()) / kMiB) RequireDiskReserve(file_.get());
   WriteFile(file_bytes_, bytes);
   file_bytes_ += bytes.size();
 }

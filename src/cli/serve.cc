@@ -24,12 +24,12 @@ struct MemoryPlan {
   size_t block_cache = total / 100 * 12;
   // Larger ones would only make a restart after a crash slower.
   size_t memtables = std::min(total / 100 * 20, 192 * kMiB);
-  size_t requests = total / 100 * 25;
+  size_t requests = total / 100 * 15;
   size_t spools = total / 100 * 10;
   size_t scanners = total / 100 * 5;
 
   size_t request_bytes_max = std::min(total / 8, 256 * kMiB);
-  size_t rewrite_bytes_max = total / 4;
+  size_t rewrite_bytes_max = std::max(total / 8, 32 * kMiB);
   // Each can hold a largest cell twice over.
   size_t pool_threads = std::clamp<size_t>(total / (32 * kMiB), 4, 64);
   size_t connections_max = total / (12 * kKiB);
@@ -53,8 +53,8 @@ size_t UsableCores() {
 }  // namespace
 
 void Serve(const ServeOptions& options) {
-  // A closed log pipe must not end the server.
-  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  // A closed log pipe or a file size limit must fail a call, not end the server.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
   const MemoryPlan memory{options.memory_bytes};
   const size_t connections_max = std::min(memory.connections_max, RaiseFileLimit());
 

@@ -41,7 +41,8 @@ class Engine {
   virtual Task<> Read(const TableName& table, std::span<const Get> gets, RowSink& sink) = 0;
   virtual Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) = 0;
 
-  // Each write is atomic, and they apply in order. One that fails says so in its result and does not stop the rest.
+  // Each write is atomic, and they apply in order. One that fails says so in its result, and stops the rest only if it
+  // asks to.
   virtual Task<std::vector<WriteResult>> Write(const TableName& table, std::span<const RowWrite> writes) = 0;
   // Reads, decides and writes as one atomic step.
   virtual Task<> Update(const TableName& table, const std::string& row, const ColumnSet& columns,

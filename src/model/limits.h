@@ -16,5 +16,6 @@ constexpr size_t kQualifierBytesMax = 65535;
 constexpr size_t kNameBytesMax = 255;
 // Schemas stay in memory.
 constexpr size_t kSchemaBytesMax = kMiB;
+constexpr size_t kSplitKeysMax = 10000;
 
 }  // namespace cellar

@@ -160,6 +160,9 @@ void Normalize(TableSchema& schema) {
 }
 
 void NormalizeSplitKeys(std::vector<std::string>& split_keys) {
+  if (split_keys.size() > kSplitKeysMax) {
+    throw Error(Code::kTooLarge, "there are {} split keys, over the limit of {}", split_keys.size(), kSplitKeysMax);
+  }
   size_t bytes = 0;
   for (const std::string& key : split_keys) {
     if (key.empty()) throw Error(Code::kInvalidArgument, "a split key is empty");

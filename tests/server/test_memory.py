@@ -161,3 +161,30 @@ def test_many_clients_send_large_calls_at_once(server: Server) -> None:
 
         assert in_parallel(16, send) == [{"result": None}] * 16
     assert server.peak_memory() < PEAK_LIMIT
+
+
+def test_many_clients_append_to_large_cells_at_once(server: Server) -> None:
+    cells = [{"family": "f", "qualifier": name, "value": "y"} for name in "ab"]
+    with open_table(server.address) as table:
+        for row in range(CLIENTS):
+            table.put(str(row), dict.fromkeys(("f:a", "f:b"), "x" * (7 * MIB)))
+
+        def append(number: int) -> Json:
+            tappend = {"row": str(number % CLIENTS), "columns": cells, "returnResults": False}
+            with RawConnection(server.port) as connection:
+                return connection.call("append", {"table": table.name, "tappend": tappend})
+
+        assert all("result" in reply for reply in in_parallel(3 * CLIENTS, append))
+        assert table.get("0", "f:b")["f:b"].endswith("xyyy")
+    assert server.peak_memory() < PEAK_LIMIT
+
+
+def test_a_wide_row_with_the_longest_key(server: Server) -> None:
+    row = "k" * 32_767
+    with open_table(server.address) as table:
+        for part in range(20):
+            table.put(row, {f"f:{part}.{number}": "x" * 2000 for number in range(250)})
+        assert len(table.get(row)) == 5000
+        table.delete(row)
+        assert table.contents() == {}
+    assert server.peak_memory() < PEAK_LIMIT

@@ -76,3 +76,37 @@ def test_a_bad_option_is_explained(tmp_path: Path, option: str, value: str, ment
 
 def test_a_port_in_use_is_named(server: Server, tmp_path: Path) -> None:
     assert server.address in failed_start(tmp_path, "--thrift", server.address)
+
+
+def stop_with_rows(server: Server) -> tuple[str, Path]:
+    """Returns the name of a table with 100 rows, and the log that holds them."""
+    with open_table(server.address) as table:
+        for number in range(100):
+            table.put(f"{number:03}", {"f:a": "x" * 1000})
+    server.stop()
+    return table.name, max((server.data / "store").glob("*.log"))
+
+
+def test_a_log_that_lost_acknowledged_writes_is_refused_until_that_is_accepted(launch: Launch) -> None:
+    server = launch()
+    name, log = stop_with_rows(server)
+    damaged = bytearray(log.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    log.write_bytes(damaged)
+    assert "log is damaged" in failed_start(server.data)
+    assert log.read_bytes() == damaged
+
+    (server.data / "SYNCED").unlink()
+    server.start()
+    with open_table(server.address, name) as table:
+        assert 40 < len(table.contents()) < 60
+
+
+def test_a_log_whose_unsynced_end_is_torn_opens_by_itself(launch: Launch) -> None:
+    server = launch()
+    name, log = stop_with_rows(server)
+    with log.open("ab") as torn:
+        torn.write(b"\1\2\3\4\x10\0\1" + b"\xaa" * 100)  # A record of 16 bytes with the wrong checksum.
+    server.start()
+    with open_table(server.address, name) as table:
+        assert len(table.contents()) == 100

@@ -72,3 +72,10 @@ def test_one_of_many_racing_creations_wins(server: Server) -> None:
         return "created"
 
     assert sorted(in_parallel(8, create)) == ["AlreadyExists"] * 7 + ["created"]
+
+
+def test_a_descriptors_attributes_are_those_that_were_set(thrift2: Connection) -> None:
+    table = Table.create(thrift2, {"name": "f", "maxVersions": 2})
+    [family] = thrift2.getTableDescriptor(table=table.table_name)["columns"]
+    assert family["attributes"] == {"VERSIONS": "2"}
+    assert family["bloomnFilterType"] == "ROW"

@@ -131,3 +131,22 @@ def test_the_built_in_namespaces_are_reserved(thrift2: Connection) -> None:
     with refused("TIOError", "hbase"):
         thrift2.createTable(desc={"tableName": {"ns": "hbase", "qualifier": unique_name()}, "columns": [{"name": "f"}]})
     assert thrift2.getTableNamesByNamespace(name="hbase") == []
+
+
+def test_what_hbase_overlooks_is_refused(table: Table) -> None:
+    with refused("TIOError", "TableNotFound"):
+        table.connection.getMultiple(table=unique_name(), tgets=[])
+    with refused("TIOError", "durability"):
+        table.put("r", {"f:a": "1"}, durability=9)
+    with refused("TIOError", "_ttl"):
+        table.put("r", {"f:a": "1"}, attributes={"_ttl": "\1" * 9})
+    with refused("TIOError", "pattern"):
+        table.connection.getTableNamesByPattern(regex="(?=a).*", includeSysTables=False)
+    assert table.contents() == {}
+
+
+def test_an_absent_thrift1_timestamp_is_zero(thrift1: Connection, table: Table) -> None:
+    table.put("r", {"f:a": "1"})
+    thrift1.deleteAllRowTs(tableName=table.name, row="r")
+    assert table.get("r") == {"f:a": "1"}
+    assert thrift1.getRowTs(tableName=table.name, row="r") == []

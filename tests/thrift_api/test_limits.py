@@ -144,3 +144,22 @@ def test_value_length(table: Table) -> None:
         table.append("r", "f:a", "x")
     intact = table.get("r") == {"f:a": largest}  # pytest would take minutes to explain a difference this large.
     assert intact
+
+
+def test_split_key_count(table: Table) -> None:
+    descriptor = {"tableName": {"qualifier": f"{table.name}_split"}, "columns": [{"name": "f"}]}
+    keys = [str(number) for number in range(10_001)]
+    with refused("TIOError", "10000"):
+        table.connection.createTable(desc=descriptor, splitKeys=keys)
+    table.connection.createTable(desc=descriptor, splitKeys=keys[1:])
+
+
+def test_cells_that_deletes_pass_over(table: Table) -> None:
+    table.put("r", {f"f:{number}": "" for number in range(10_000)}, timestamp=5000)
+    versions = [{"family": "f", "timestamp": number} for number in range(4000, 5001)]
+    delete = {"row": "r", "deleteType": "DELETE_FAMILY_VERSION"}
+    with refused("TIOError", "8388608"):
+        table.connection.deleteSingle(table=table.name, tdelete=delete | {"columns": versions[:-1]})
+    assert table.get("r", "f:0") == {"f:0": ""}
+    table.connection.deleteSingle(table=table.name, tdelete=delete | {"columns": versions[-800:]})
+    assert table.get("r") == {}

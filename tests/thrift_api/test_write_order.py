@@ -74,3 +74,13 @@ def test_a_put_resets_a_counter_that_was_just_incremented(server: Server, table:
             totals = [values_of(connection.receive("increment")["result"])["f:n"] for _ in range(5)]
             assert totals == [pack(total) for total in range(1, 6)]
             connection.receive("put")
+
+
+def test_writes_after_an_increment_of_a_future_cell_take_effect(thrift2: Connection) -> None:
+    table = Table.create(thrift2, {"name": "f", "maxVersions": 3})
+    table.put("r", {"f:n": pack(100)}, timestamp=now_ms() + 3_600_000)
+    assert table.increment("r", "f:n", -30) == 70
+    table.put("r", {"f:n": pack(5)})
+    assert table.get("r") == {"f:n": pack(5)}
+    table.delete("r")
+    assert table.versions("r") == []

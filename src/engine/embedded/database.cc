@@ -6,7 +6,10 @@
 #include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
+#include <spdlog/spdlog.h>
 
+#include <array>
+#include <cstdio>
 #include <thread>
 
 #include "engine/embedded/no_wait_file_system.h"
@@ -17,12 +20,31 @@ namespace {
 
 constexpr int kMemtables = 3;
 
-class FailureListener final : public rocksdb::EventListener {
+// RocksDB's own log file aborts the process when the disk is full.
+class ErrorLog final : public rocksdb::Logger {
  public:
-  explicit FailureListener(std::function<void(const std::string&)> on_failure) : on_failure_(std::move(on_failure)) {}
+  ErrorLog() : Logger(rocksdb::ERROR_LEVEL) {}
+
+  void LogHeader(const char* /*format*/, va_list /*arguments*/) override {}
+
+  using Logger::Logv;
+  void Logv(const char* format, va_list arguments) override {
+    std::array<char, 1024> line{};
+    std::ignore = std::vsnprintf(line.data(), line.size(), format, arguments);
+    spdlog::error("RocksDB: {}", line.data());
+  }
+};
+
+class Listener final : public rocksdb::EventListener {
+ public:
+  explicit Listener(Database::Observers observers) : observers_(std::move(observers)) {}
+
+  void OnCompactionCompleted(rocksdb::DB* /*db*/, const rocksdb::CompactionJobInfo& job) override {
+    observers_.on_compacted(std::chrono::microseconds(job.stats.elapsed_micros));
+  }
 
   void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status* status) override {
-    on_failure_(status->ToString());
+    observers_.on_failure(status->ToString());
   }
 
   // RocksDB would carry on from memory, which after a failed sync may differ from the disk.
@@ -32,7 +54,7 @@ class FailureListener final : public rocksdb::EventListener {
   }
 
  private:
-  std::function<void(const std::string&)> on_failure_;
+  Database::Observers observers_;
 };
 
 rocksdb::BlockBasedTableOptions TableFileSettings(const Options& options) {
@@ -77,26 +99,38 @@ void SetCompaction(rocksdb::Options& settings) {
 }  // namespace
 
 Database::Database(const Options& options, std::shared_ptr<rocksdb::CompactionFilterFactory> reclaimer,
-                   std::function<void(const std::string&)> on_failure)
-    : env_(rocksdb::NewCompositeEnv(
+                   Observers observers)
+    : sync_record_(options.directory),
+      env_(rocksdb::NewCompositeEnv(
           NoWaitFileSystem(options.file_system ? options.file_system : rocksdb::FileSystem::Default()))) {
   rocksdb::Options settings;
   settings.env = env_.get();
   settings.create_if_missing = true;
-  // Debian's build would log every sync.
-  settings.info_log_level = rocksdb::INFO_LEVEL;
-  settings.keep_log_file_num = 3;
-  settings.max_log_file_size = 16 * kMiB;
+  settings.info_log_level = rocksdb::ERROR_LEVEL;
+  settings.info_log = std::make_shared<ErrorLog>();
   settings.max_manifest_file_size = 64 * kMiB;
   settings.stats_dump_period_sec = 0;
-  settings.listeners.push_back(std::make_shared<FailureListener>(std::move(on_failure)));
+  settings.listeners.push_back(std::make_shared<Listener>(std::move(observers)));
   settings.compaction_filter_factory = std::move(reclaimer);
   settings.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableFileSettings(options)));
   SetWritePath(options, settings);
   SetCompaction(settings);
+
+  const std::string path = options.directory / "store";
   rocksdb::DB* opened = nullptr;
-  Check(rocksdb::DB::Open(settings, options.directory / "store", &opened));
+  settings.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  rocksdb::Status status = rocksdb::DB::Open(settings, path, &opened);
+  if (status.IsCorruption()) {
+    // Recovering up to the damage destroys what follows it, so first see whether any of that had been synced.
+    settings.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+    Check(rocksdb::DB::OpenForReadOnly(settings, path, &opened));
+    const std::unique_ptr<rocksdb::DB> trial(opened);
+    sync_record_.RequireReached(trial->GetLatestSequenceNumber());
+    status = rocksdb::DB::Open(settings, path, &opened);
+  }
+  Check(status);
   db_.reset(opened);
+  sync_record_.RequireReached(db_->GetLatestSequenceNumber());
 }
 
 }  // namespace cellar::embedded

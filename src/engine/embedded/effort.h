@@ -10,6 +10,12 @@ namespace cellar::embedded {
 // Thrown when work has to wait for the disk or a lock, or has had its turn. Whatever throws it can be called again.
 struct Pause : std::exception {};
 
+// The Pause of a write that has outgrown its allowance of memory.
+struct NeedsMemory : Pause {
+  explicit NeedsMemory(size_t least) : bytes(least) {}
+  size_t bytes;
+};
+
 // One turn of work on the current thread. Every operation takes a quick turn on the network thread, where most
 // finish, and any further turns on the pool.
 class Effort {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
+#include "base/budget.h"
 #include "base/thread_pool.h"
 #include "engine/embedded/data_directory.h"
 #include "engine/embedded/options.h"
@@ -9,13 +12,14 @@
 namespace cellar::embedded {
 
 struct Catalog;
+class WriteGroup;
 
 // Tables in RocksDB, in this process. No task or scanner may outlive it.
 class EmbeddedEngine final : public Engine {
  public:
   // Blocks while the store opens, and throws if it cannot.
   EmbeddedEngine(const Options& options, ThreadPool& pool)
-      : directory_(options.directory), keeper_(options), pool_(pool) {}
+      : directory_(options.directory), keeper_(options), pool_(pool), rewrite_budget_(options.rewrite_bytes_max) {}
 
   Task<> Read(const TableName& table, std::span<const Get> gets, RowSink& sink) override;
   Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) override;
@@ -44,11 +48,14 @@ class EmbeddedEngine final : public Engine {
   std::shared_ptr<Store> BorrowStore() { return keeper_.Borrow(); }
 
  private:
+  // Passes groups to `write`, each committed by it, until it returns true. Then waits for their sync.
+  Task<> WriteGroups(const TableName& table, absl::FunctionRef<bool(WriteGroup&)> write);
   Task<> EditCatalog(std::function<void(Catalog&, Timestamp now)> edit);
 
   DataDirectory directory_;
   StoreKeeper keeper_;
   ThreadPool& pool_;
+  Budget rewrite_budget_;
 };
 
 }  // namespace cellar::embedded

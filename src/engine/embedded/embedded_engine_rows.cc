@@ -66,29 +66,50 @@ Task<std::unique_ptr<Scanner>> EmbeddedEngine::OpenScanner(const TableName& tabl
   co_return OpenTableScanner(keeper_.Borrow(), pool_, table, std::move(scan));
 }
 
-Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std::span<const RowWrite> writes) {
+Task<> EmbeddedEngine::WriteGroups(const TableName& table, absl::FunctionRef<bool(WriteGroup&)> write) {
+  // Most writes stay within this, which the number of threads bounds. The others wait for a share of the budget.
+  constexpr size_t kUnleasedBytes = 2560 * kKiB;
+  // A page is also encoded, batched and logged.
+  constexpr size_t kCopies = 4;
   const std::shared_ptr<Store> store = keeper_.Borrow();
-  std::vector<WriteResult> results;
-  results.reserve(writes.size());
   Fence fence;
+  Lease memory(rewrite_budget_);
+  size_t allowance = kUnleasedBytes;
+  bool finished = false;
   const auto work = [&](Effort& effort) {
-    while (!IsFinished(writes, results)) {
-      effort.PauseIfSpent();
-      WriteGroup group(*store, table, effort, fence);
-      WriteNextGroup(group, writes, results);
+    try {
+      while (!finished) {
+        effort.PauseIfSpent();
+        WriteGroup group(*store, table, effort, allowance, fence);
+        finished = write(group);
+      }
+    } catch (const NeedsMemory& need) {
+      allowance = 3 * need.bytes;
     }
   };
   co_await TakeTurns(pool_, work);
+  while (!finished) {
+    co_await memory.WaitFor(kCopies * allowance);
+    co_await TakeTurns(pool_, work);
+  }
   co_await store->syncer().RequireWritten(fence.sequence());
+}
+
+Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std::span<const RowWrite> writes) {
+  std::vector<WriteResult> results;
+  results.reserve(writes.size());
+  const auto write = [&](WriteGroup& group) {
+    WriteNextGroup(group, writes, results);
+    return IsFinished(writes, results);
+  };
+  co_await WriteGroups(table, write);
   co_return results;
 }
 
 Task<> EmbeddedEngine::Update(const TableName& table, const std::string& row, const ColumnSet& columns,
                               const UpdateFunction& function, Durability durability) {
-  const std::shared_ptr<Store> store = keeper_.Borrow();
-  Fence fence;
   std::exception_ptr failure;
-  const auto work = [&](Effort& effort) {
+  const auto write = [&](WriteGroup& group) {
     std::vector<Change> changes;
     const auto change = [&](RowWriter& writer) {
       changes = function(writer.ReadNewest(columns));
@@ -96,13 +117,12 @@ Task<> EmbeddedEngine::Update(const TableName& table, const std::string& row, co
       writer.Apply(changes);
       return !changes.empty();
     };
-    WriteGroup group(*store, table, effort, fence);
     group.Admit(row);
     failure = FailureOf([&] { group.Change(row, durability, change); });
     group.Commit();
+    return true;
   };
-  co_await TakeTurns(pool_, work);
-  co_await store->syncer().RequireWritten(fence.sequence());
+  co_await WriteGroups(table, write);
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -24,7 +24,7 @@ struct Options {
   size_t block_cache_bytes = 32 * kMiB;
   size_t tail_cache_bytes = 32 * kMiB;
   size_t memtable_bytes = 32 * kMiB;  // All memtables together.
-  // The stored pages that one write may change.
+  // The stored pages that one write may change, and the memory that such large writes share.
   size_t rewrite_bytes_max = 64 * kMiB;
 
   // Tests replace these, to expire a cell without sleeping or to make the disk fail.

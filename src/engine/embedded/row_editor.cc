@@ -9,12 +9,11 @@
 namespace cellar::embedded {
 namespace {
 
-// A row up to this size is one entry, read by one point lookup. Changing a cell rewrites its page, so the pages of
-// larger rows are smaller. Neither size is part of the format.
-constexpr size_t kOnlyPageBytesMax = 4 * kKiB;
+// Changing a cell rewrites its page, so pages are small. A row may be twice this and still be one entry, read by one
+// point lookup. The size is not part of the format.
 constexpr size_t kPageBytesMax = 2 * kKiB;
-// Bounds the cells that one insertion has to move.
-constexpr size_t kHeldCellsMax = 1024;
+// What a page costs in memory besides its key and bytes.
+constexpr size_t kPageOverheadBytes = 256;
 // Unchanged pages are kept for the next part of the write only while they take less than this.
 constexpr size_t kCachedBytesMax = kMiB;
 
@@ -45,11 +44,11 @@ RowEditor::RowEditor(const Means& means, std::string row_prefix) : means_(means)
 
 RowEditor::Pages::iterator RowEditor::Add(OwnedPosition bound, std::string_view bytes) {
   means_.effort.PauseIfSpentAndQuick();
+  Hold(kPageOverheadBytes + row_prefix_.size() + bytes.size());
   Page page;
   page.stored = std::make_shared<const std::string>(bytes);
   page.cells.reserve(16);
   for (PageReader reader(*page.stored); reader.cell(); reader.Advance()) page.cells.push_back(*reader.cell());
-  Hold(bytes.size());
   const auto added = pages_.emplace(std::move(bound), std::move(page)).first;
   CoverOwnCellsOnly(added);
   return added;
@@ -66,7 +65,11 @@ void RowEditor::Hold(size_t bytes) {
     throw Error(Code::kTooLarge, "the write would rewrite over {} MiB of one row; split it or raise --memory",
                 means_.held_bytes_max / kMiB);
   }
+  if (held_bytes_ > means_.held_bytes_allowed) throw NeedsMemory(held_bytes_);
 }
+
+// Every page repeats the row's key.
+size_t RowEditor::page_bytes_max() const { return std::max(kPageBytesMax, 8 * row_prefix_.size()); }
 
 PageSource& RowEditor::source() {
   if (!source_) source_.emplace(means_.db, PageSource::Options{row_prefix_, KeyAfterRow(row_prefix_)}, means_.effort);
@@ -123,6 +126,7 @@ RowEditor::Pages::iterator RowEditor::Leave(Pages::iterator page) {
   if (held_bytes_ <= kCachedBytesMax || !left.stored || (left.changed && !left.cells.empty())) return std::next(page);
   held_bytes_ -= left.stored->size();
   if (!left.changed) {
+    held_bytes_ -= kPageOverheadBytes + row_prefix_.size();
     const auto next = pages_.erase(page);
     CoverOwnCellsOnly(next);
     return next;
@@ -145,7 +149,8 @@ void RowEditor::Insert(const StoredCell& cell) {
     return;
   }
   cells.insert(place, cell);
-  if (cells.size() > kHeldCellsMax) SplitOff(page, cells.size() / 2);
+  // Bounds the cells that one insertion has to move.
+  if (cells.size() > page_bytes_max() / 2) SplitOff(page, cells.size() / 2);
 }
 
 std::string_view RowEditor::Keep(std::string bytes) {
@@ -172,21 +177,21 @@ void RowEditor::SplitToSize(Pages::iterator page) {
   const std::vector<StoredCell>& cells = page->second.cells;
   const bool is_tail = std::next(page) == pages_.end();
   const auto is_only_page = [&] { return !has_earlier_pages_ && pages_.size() == 1; };
+  const size_t most = page_bytes_max();
   size_t bytes = SizeOf(cells);
-  if (is_only_page() && bytes <= kOnlyPageBytesMax) return;
-  while (bytes > kPageBytesMax && cells.size() > 1) {
-    const size_t even_share = bytes / ((bytes / kPageBytesMax) + 1);
+  if (is_only_page() && bytes <= 2 * most) return;
+  while (bytes > most && cells.size() > 1) {
+    const size_t even_share = bytes / ((bytes / most) + 1);
     size_t count = 1;
     size_t taken = PagedSize(cells.front());
-    for (; count + 1 < cells.size() && taken < even_share && taken + PagedSize(cells[count]) <= kPageBytesMax;
-         ++count) {
+    for (; count + 1 < cells.size() && taken < even_share && taken + PagedSize(cells[count]) <= most; ++count) {
       taken += PagedSize(cells[count]);
     }
     SplitOff(page, count);
     bytes -= taken;
   }
   // Every call on the row reads the tail, so a large value stays out of it.
-  if (is_tail && !is_only_page() && bytes > kOnlyPageBytesMax) SplitOff(page, 1);
+  if (is_tail && !is_only_page() && bytes > 2 * most) SplitOff(page, 1);
 }
 
 bool RowEditor::EarlierPagesRemain() {

@@ -27,7 +27,8 @@ class RowEditor {
     rocksdb::DB& db;
     TailCache& tails;
     Effort& effort;
-    // Bounds the changed pages; past it, calls throw kTooLarge.
+    // Holding more than the first throws NeedsMemory, and more than the second kTooLarge.
+    size_t held_bytes_allowed;
     size_t held_bytes_max;
   };
 
@@ -72,6 +73,7 @@ class RowEditor {
   Pages::iterator Add(OwnedPosition bound, std::string_view bytes);
   static void CoverOwnCellsOnly(Pages::iterator page);
   void Hold(size_t bytes);
+  [[nodiscard]] size_t page_bytes_max() const;
   PageSource& source();
   static bool VisitPage(Page& page, const Position& from, const Position& to,
                         absl::FunctionRef<Verdict(StoredCell&)> visit);

@@ -5,10 +5,13 @@
 
 namespace cellar::embedded {
 
-std::unique_lock<std::mutex> RowLocks::Stripe::Lock(const Effort& effort) {
-  if (effort.may_block()) return std::unique_lock(mutex);
+std::unique_lock<std::timed_mutex> RowLocks::Stripe::Lock(const Effort& effort) {
   std::unique_lock lock(mutex, std::try_to_lock);
   if (lock.owns_lock()) return lock;
+  if (effort.may_block()) {
+    if (!lock.try_lock_for(std::chrono::milliseconds(5))) throw Pause();
+    return lock;
+  }
   // Another network thread holds a lock for microseconds, far less than moving to the pool costs.
   constexpr std::chrono::microseconds kPatience(200);
   const auto deadline = std::chrono::steady_clock::now() + kPatience;

@@ -17,10 +17,10 @@ class RowLocks {
   static constexpr Sequence kBeingWritten = std::numeric_limits<Sequence>::max();
 
   struct alignas(64) Stripe {
-    // Throws Pause rather than make a quick turn wait for long.
-    std::unique_lock<std::mutex> Lock(const Effort& effort);
+    // Throws Pause rather than keep a thread from other work for long.
+    std::unique_lock<std::timed_mutex> Lock(const Effort& effort);
 
-    std::mutex mutex;
+    std::timed_mutex mutex;
     // The last write here that promised a sync. It is kBeingWritten from before that write can be seen.
     std::atomic<Sequence> promised = 0;
   };

@@ -194,6 +194,15 @@ void RowWriter::Accumulate(const Family& family, const Change& change) {
   results_[change.column] = {change.column, Put(family, cell), std::move(value)};
 }
 
+// Each delete walks its column or family, so a short list of them could hold a wide row's lock for minutes.
+void RowWriter::CountDeleteStep() {
+  const size_t most = means_.held_bytes_max / 4;
+  if (++delete_steps_ > most) {
+    throw Error(Code::kTooLarge, "the write's deletes would pass over more than {} cells; split it or raise --memory",
+                most);
+  }
+}
+
 void RowWriter::DeleteVersion(const Family& family, const Change& change) {
   const std::string_view qualifier = change.column.qualifier;
   std::optional<Timestamp> timestamp = change.timestamp;
@@ -201,6 +210,7 @@ void RowWriter::DeleteVersion(const Family& family, const Change& change) {
   if (!timestamp) return;
   const Position version{family.id, qualifier, *timestamp};
   const auto erase = [&](const StoredCell& cell) {
+    CountDeleteStep();
     return cell.timestamp == version.timestamp ? Verdict::kErase : Verdict::kKeep;
   };
   if (CountsVersions(family.retention)) {
@@ -212,16 +222,24 @@ void RowWriter::DeleteVersion(const Family& family, const Change& change) {
 }
 
 void RowWriter::DeleteFamilyVersion(const Family& family, Timestamp timestamp) {
-  VisitFamily(family,
-              [&](const StoredCell& cell) { return cell.timestamp == timestamp ? Verdict::kErase : Verdict::kKeep; });
+  VisitFamily(family, [&](const StoredCell& cell) {
+    CountDeleteStep();
+    return cell.timestamp == timestamp ? Verdict::kErase : Verdict::kKeep;
+  });
   Remember(ChangeKind::kDeleteFamilyVersion, {family.id, {}, timestamp}, true, family.retention);
 }
 
 void RowWriter::DeleteUpTo(const Family& family, ChangeKind kind, const Change& change) {
   const bool named = change.timestamp.has_value();
   const Timestamp limit = change.timestamp.value_or(present_);
+  ColumnTracker column;
+  // What a server-stamped version has superseded goes with it, or the delete would bring back an older value.
+  bool superseded = false;
   const auto remove = [&](StoredCell& cell) {
-    if (cell.timestamp > limit && (named || !cell.server_stamped)) return Verdict::kKeep;
+    CountDeleteStep();
+    if (column.Enters(cell)) superseded = false;
+    superseded |= !named && cell.server_stamped;
+    if (cell.timestamp > limit && !superseded) return Verdict::kKeep;
     // No time range both includes a version and ends before a delete with the same timestamp.
     if (family.retention.keep_deleted == KeepDeleted::kNo || cell.timestamp >= limit) return Verdict::kErase;
     if (cell.deleted_at <= limit) return Verdict::kKeep;

@@ -38,6 +38,7 @@ class RowWriter {
 
   Timestamp Put(const Family& family, StoredCell cell);
   void Accumulate(const Family& family, const Change& change);
+  void CountDeleteStep();
   void DeleteVersion(const Family& family, const Change& change);
   void DeleteFamilyVersion(const Family& family, Timestamp timestamp);
   void DeleteUpTo(const Family& family, ChangeKind kind, const Change& change);
@@ -55,6 +56,7 @@ class RowWriter {
   RowEditor cells_;
   std::optional<RowEditor> markers_;
   std::map<Column, Cell> results_;
+  size_t delete_steps_ = 0;
 };
 
 }  // namespace cellar::embedded

@@ -21,11 +21,12 @@ bool ChangesFamilies(const Catalog& before, const Catalog& after) {
 Store::Store(const Options& options, std::function<void(const std::string&)> on_failure)
     : options_(options),
       on_failure_(std::move(on_failure)),
-      janitor_(*this),
-      database_(options, MakeReclaimer([this] { return PlanReclaim(); }), on_failure_),
       tails_(options.tail_cache_bytes),
+      janitor_(*this),
+      database_(options, MakeReclaimer([this] { return PlanReclaim(); }),
+                {on_failure_, [this](std::chrono::microseconds duration) { tails_.NoteCompaction(duration); }}),
       future_deletes_(*database_),
-      syncer_(*database_, on_failure_) {
+      syncer_(database_, on_failure_) {
   auto loaded = std::make_shared<const Catalog>(LoadCatalog(db()));
   const bool is_new = loaded->cluster_id.empty();
   {
@@ -65,18 +66,17 @@ void Store::EditCatalog(absl::FunctionRef<void(Catalog&)> edit) {
     catalog_ = after;
   }
   locks_.AwaitWritesInProgress();
-  // Compaction drops expired cells without telling the cache, and a longer TTL would show the difference.
-  if (ChangesFamilies(*before, *after)) tails_.Clear();
+  if (ChangesFamilies(*before, *after)) tails_.NoteFamilyChange();
 }
 
 bool Store::Reclaim(SpaceId space, std::string_view row, bool whole_row) {
   Effort effort(Effort::Kind::kBlocking);
-  const std::unique_lock lock = locks_.StripeOf(row).Lock(effort);
+  const std::lock_guard lock(locks_.StripeOf(row).mutex);
   const std::shared_ptr<const Catalog> current = catalog();
   const Table* table = current->TableUsing(space);
   if (!table) return false;
   const Timestamp time = now();
-  RowEditor editor(EditingMeans(effort), RowPrefix(space, row));
+  RowEditor editor(EditingMeans(effort, options_.rewrite_bytes_max), RowPrefix(space, row));
   ColumnTracker column;
   int64_t newer_versions = 0;
   editor.Visit(Position::RowStart(), Position::RowEnd(), [&](const StoredCell& cell) {

@@ -39,7 +39,9 @@ class Store {
 
   [[nodiscard]] rocksdb::DB& db() const { return *database_; }
   [[nodiscard]] Timestamp now() const { return options_.clock(); }
-  RowEditor::Means EditingMeans(Effort& effort) { return {db(), tails_, effort, options_.rewrite_bytes_max}; }
+  RowEditor::Means EditingMeans(Effort& effort, size_t allowance) {
+    return {db(), tails_, effort, allowance, options_.rewrite_bytes_max};
+  }
   RowLocks& locks() { return locks_; }
   FutureDeletes& future_deletes() { return future_deletes_; }
   Syncer& syncer() { return syncer_; }
@@ -74,10 +76,10 @@ class Store {
   std::shared_ptr<const Catalog> catalog_;
   Views views_;
   RowLocks locks_;
+  TailCache tails_;
   // RocksDB's threads use all of the above until the database has closed.
   Janitor janitor_;
   Database database_;
-  TailCache tails_;
   FutureDeletes future_deletes_;
   Syncer syncer_;
 };

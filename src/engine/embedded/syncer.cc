@@ -12,10 +12,10 @@ constexpr std::chrono::milliseconds kUnawaitedWriteDelay(20);
 
 }  // namespace
 
-Syncer::Syncer(rocksdb::DB& db, std::function<void(const std::string&)> on_failure)
-    : db_(db),
+Syncer::Syncer(const Database& database, std::function<void(const std::string&)> on_failure)
+    : database_(database),
       on_failure_(std::move(on_failure)),
-      durable_(db.GetLatestSequenceNumber()),
+      durable_(database->GetLatestSequenceNumber()),
       thread_([this] { Serve(); }) {
   pthread_setname_np(thread_.native_handle(), "cellar-sync");
 }
@@ -84,13 +84,14 @@ void Syncer::Serve() {
 void Syncer::Sync() {
   sync_soon_ = false;
   // A write is in the log before its sequence number is published.
-  const Sequence covered = db_.GetLatestSequenceNumber();
-  if (const rocksdb::Status status = db_.FlushWAL(true); !status.ok()) {
+  const Sequence covered = database_->GetLatestSequenceNumber();
+  if (const rocksdb::Status status = database_->FlushWAL(true); !status.ok()) {
     Fail(status.ToString());
     return;
   }
   durable_.store(covered, std::memory_order_release);
   ReleaseWaiters();
+  database_.sync_record().Note(covered);
 }
 
 void Syncer::ReleaseWaiters() {

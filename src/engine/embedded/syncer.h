@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/executor.h"
+#include "engine/embedded/database.h"
 
 namespace cellar::embedded {
 
@@ -21,7 +22,7 @@ using Sequence = rocksdb::SequenceNumber;
 class Syncer {
  public:
   // `on_failure` is called once, with the reason. No sync is tried after that: it could succeed without the lost data.
-  Syncer(rocksdb::DB& db, std::function<void(const std::string&)> on_failure);
+  Syncer(const Database& database, std::function<void(const std::string&)> on_failure);
   Syncer(const Syncer&) = delete;
   Syncer& operator=(const Syncer&) = delete;
   // Syncs what is left.
@@ -50,7 +51,7 @@ class Syncer {
   void Sync();
   void ReleaseWaiters();
 
-  rocksdb::DB& db_;
+  const Database& database_;
   std::function<void(const std::string&)> on_failure_;
   std::atomic<Sequence> durable_;
   std::atomic<bool> sync_soon_ = false;

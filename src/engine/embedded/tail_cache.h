@@ -3,6 +3,8 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/slice.h>
 
+#include <atomic>
+#include <chrono>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -22,10 +24,17 @@ class TailCache {
 
   void Add(std::string_view key, std::string_view page);
   void Remove(std::string_view key) { cache_->Erase(key); }
-  void Clear() { cache_->EraseUnRefEntries(); }
+
+  // Compaction drops expired cells without telling the cache, and a longer TTL would show the difference. So a change
+  // of families empties it, and so does the end of a compaction that began before that.
+  void NoteFamilyChange();
+  void NoteCompaction(std::chrono::microseconds duration);
 
  private:
   std::shared_ptr<rocksdb::Cache> cache_;
+  // Entries of an earlier generation count as absent.
+  std::atomic<uint64_t> generation_ = 0;
+  std::atomic<std::chrono::steady_clock::time_point> families_changed_at_{};
 };
 
 }  // namespace cellar::embedded

@@ -26,9 +26,10 @@ bool WriteGroup::Admit(std::string_view row) {
 }
 
 void WriteGroup::Change(std::string_view row, Durability durability, absl::FunctionRef<bool(RowWriter&)> change) {
-  // Looked up under a lock, so that no write by an old schema follows a change of it.
-  if (!table_) table_ = store_.catalog()->EnabledTable(table_name_);
-  RowWriter writer(store_.EditingMeans(effort_), store_.future_deletes(), *table_, row, store_.now());
+  // Looked up under the lock, so that no write by an old schema follows a change of it.
+  const std::shared_ptr<const Catalog> catalog = store_.catalog();
+  const Table& table = *catalog->EnabledTable(table_name_);
+  RowWriter writer(store_.EditingMeans(effort_, allowance_), store_.future_deletes(), table, row, store_.now());
   if (!change(writer)) return;
   batch_.entries.SetSavePoint();
   const size_t tails = batch_.tails.size();
@@ -39,7 +40,7 @@ void WriteGroup::Change(std::string_view row, Durability durability, absl::Funct
     Check(batch_.entries.RollbackToSavePoint());
     throw;
   }
-  const bool sync = (durability == Durability::kTableDefault ? table_->durability : durability) == Durability::kSync;
+  const bool sync = (durability == Durability::kTableDefault ? table.durability : durability) == Durability::kSync;
   held_.back().promises_sync = sync;
   has_unawaited_write_ |= !sync;
 }

@@ -14,8 +14,9 @@ namespace cellar::embedded {
 // destroyed, and never waits for one while it holds another. Without Commit() nothing is written.
 class WriteGroup {
  public:
-  WriteGroup(Store& store, const TableName& table, Effort& effort, Fence& fence)
-      : store_(store), table_name_(table), effort_(effort), fence_(fence) {}
+  // `allowance` is the memory that the edit of one row may hold.
+  WriteGroup(Store& store, const TableName& table, Effort& effort, size_t allowance, Fence& fence)
+      : store_(store), table_name_(table), effort_(effort), allowance_(allowance), fence_(fence) {}
 
   // Takes the row's lock. False if the row must wait for the next group; never for the first.
   bool Admit(std::string_view row);
@@ -30,7 +31,7 @@ class WriteGroup {
  private:
   struct Held {
     RowLocks::Stripe* stripe;
-    std::unique_lock<std::mutex> lock;
+    std::unique_lock<std::timed_mutex> lock;
     Sequence promised_before;
     bool promises_sync = false;
   };
@@ -40,8 +41,8 @@ class WriteGroup {
   Store& store_;
   const TableName& table_name_;
   Effort& effort_;
+  size_t allowance_;
   Fence& fence_;
-  std::shared_ptr<const Table> table_;
   absl::InlinedVector<Held, 1> held_;
   PageBatch batch_;
   bool has_unawaited_write_ = false;

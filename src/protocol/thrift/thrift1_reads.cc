@@ -22,7 +22,9 @@ Selection SelectionOf(const Arguments& arguments) {
   }
   if constexpr (requires { arguments.numVersions; }) selection.max_versions = arguments.numVersions;
   if constexpr (requires { arguments.timestamp; }) {
-    if (arguments.__isset.timestamp) selection.time_range.max = arguments.timestamp;
+    // A call's absent timestamp is zero, like any number. A scan's is optional.
+    if (arguments.__isset.timestamp || !std::is_same_v<Arguments, hbase1::TScan>)
+      selection.time_range.max = arguments.timestamp;
   }
   return selection;
 }

@@ -19,7 +19,7 @@ template <typename Arguments>
 Stamp StampOf(const Arguments& arguments) {
   Stamp stamp{std::nullopt, CellTtl(arguments.attributes)};
   if constexpr (requires { arguments.timestamp; }) {
-    if (arguments.__isset.timestamp) stamp.timestamp = NamedTimestamp(arguments.timestamp);
+    stamp.timestamp = NamedTimestamp(arguments.timestamp);
     if (stamp.timestamp) ValidateTimestamp(*stamp.timestamp);
   }
   return stamp;

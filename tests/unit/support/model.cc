@@ -201,9 +201,12 @@ void Model::DeleteIn(Row& row, const Scope& scope, const Delete& deletion, Times
   for (auto entry = row.columns.lower_bound({family, qualifier.value_or("")}); entry != row.columns.end(); ++entry) {
     auto& [column, versions] = *entry;
     if (column.family != family || (qualifier && column.qualifier != qualifier)) break;
+    Timestamp reach = limit;
+    for (const auto& [timestamp, version] : versions) {
+      if (version.server_stamped && !deletion.named) reach = std::max(reach, timestamp);
+    }
     for (auto& [timestamp, version] : versions) {
-      const bool covered =
-          deletion.exact ? timestamp == limit : timestamp <= limit || (version.server_stamped && !deletion.named);
+      const bool covered = deletion.exact ? timestamp == limit : timestamp <= reach;
       if (covered) version.deleted_at = std::min(version.deleted_at.value_or(limit), limit);
     }
     std::erase_if(versions, [](const auto& each) { return each.second.deleted_at.value_or(kEndOfTime) <= each.first; });
