@@ -43,6 +43,7 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
     while (!is_header_done()) {
       if (!Parse()) co_await connection_.Receive();
     }
+    CheckTransferCoding();
   }
 
   Task<> ReadBody(absl::FunctionRef<void(std::string_view)> take) override {
@@ -61,6 +62,16 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
   [[nodiscard]] int version() const { return version_; }
 
  private:
+  // Beast undoes only a last "chunked", and would pass on as the body what any other coding has made.
+  void CheckTransferCoding() const {
+    int codings = 0;
+    for (const auto& [name, value] : headers) {
+      if (name == "transfer-encoding" && (++codings > 1 || !absl::EqualsIgnoreCase(value, "chunked"))) {
+        throw BadRequest(400, "the only Transfer-Encoding is chunked, once; for gzip use Content-Encoding");
+      }
+    }
+  }
+
   // False if it needs more input.
   bool Parse() {
     const std::string_view input = connection_.input();
@@ -126,6 +137,7 @@ class OutgoingResponse final : public HttpResponse {
     status = code;
     headers = {{"Content-Type", "text/plain; charset=utf-8"}, {"X-Content-Type-Options", "nosniff"}};
     compressible = false;
+    on_delivered = nullptr;
     gzip_.reset();
     body.Clear();
     body.Append(line);
@@ -161,6 +173,8 @@ class OutgoingResponse final : public HttpResponse {
     std::string head;
     if (!chunked_) head = Head(keep_alive);
     co_await Send(head, true);
+    // A peer that had closed answers the write with a reset.
+    if (const auto confirm = std::exchange(on_delivered, nullptr); confirm && !connection_.IsAbandoned()) confirm();
     co_return keep_alive;
   }
 

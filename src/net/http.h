@@ -65,6 +65,8 @@ class HttpResponse {
   HttpHeaders headers;
   // Whether to gzip the body for a client that accepts it.
   bool compressible = false;
+  // Called once the whole response is written, unless the peer is then known to have gone. SetText() drops it.
+  std::function<void()> on_delivered;
 };
 
 using HttpHandler = std::function<Task<>(HttpRequest&, HttpResponse&)>;

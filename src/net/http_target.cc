@@ -71,6 +71,15 @@ std::vector<std::string> HttpTarget::Parameters(std::string_view name) const {
   return values;
 }
 
+std::vector<std::string_view> HttpTarget::ParameterNames() const {
+  std::vector<std::string_view> names;
+  if (query_.empty()) return names;
+  for (const std::string_view pair : Split(query_, '&')) {
+    if (!pair.empty()) names.push_back(pair.substr(0, pair.find('=')));
+  }
+  return names;
+}
+
 std::optional<std::string> HttpTarget::Parameter(std::string_view name) const {
   std::vector<std::string> values = Parameters(name);
   if (values.empty()) return std::nullopt;

@@ -26,6 +26,8 @@ class HttpTarget {
   // These decode the values. The second throws kInvalidArgument if there are several.
   [[nodiscard]] std::vector<std::string> Parameters(std::string_view name) const;
   [[nodiscard]] std::optional<std::string> Parameter(std::string_view name) const;
+  // As written.
+  [[nodiscard]] std::vector<std::string_view> ParameterNames() const;
 
  private:
   std::string_view path_;

@@ -20,7 +20,22 @@ size_t EstimatedBytes(const Scan& scan) {
   return bytes;
 }
 
+std::exception_ptr Failure(Code code, std::string_view cause) {
+  return std::make_exception_ptr(Error(code, "{}; the scanner has failed, so open a new one", cause));
+}
+
+// Trying the same scanner again cannot help, whatever the cause was.
+std::exception_ptr Failure(const Error& cause) {
+  return Failure(cause.code() == Code::kUnavailable ? Code::kRefused : cause.code(), cause.what());
+}
+
 }  // namespace
+
+Scanners::Delivery::~Delivery() {
+  if (confirmed_) return;
+  entry_->failure = Failure(Code::kRefused, "an earlier reply was not delivered");
+  entry_->scanner.reset();
+}
 
 Scanners::Scanners(Tables& tables, Limits limits)
     : tables_(tables),
@@ -37,8 +52,8 @@ Task<Scanners::Id> Scanners::Open(const TableName& table, Scan scan, std::any st
   }
   try {
     entry->scanner = co_await tables_.OpenScanner(table, std::move(scan));
-  } catch (const Error&) {
-    entry->failure = std::current_exception();
+  } catch (const Error& error) {
+    entry->failure = Failure(error);
   }
   co_return Add(std::move(entry));
 }
@@ -63,20 +78,29 @@ std::any Scanners::StyleOf(Id id) {
 }
 
 Task<> Scanners::Fetch(Id id, int64_t count, RowSink& sink) {
+  const std::shared_ptr<Delivery> delivery = co_await FetchToDeliver(id, count, sink);
+  delivery->Confirm();
+}
+
+Task<std::shared_ptr<Scanners::Delivery>> Scanners::FetchToDeliver(Id id, int64_t count, RowSink& sink) {
   ValidateRowCount(count);
   const std::shared_ptr<Entry> entry = BeginFetch(id);
   Lease turn(entry->turn);
   co_await turn.WaitFor(1);
   try {
     if (!entry->failure) co_await entry->scanner->Fetch(count, sink);
-  } catch (...) {
-    // Its rows are lost with the reply, so carrying on would leave a gap.
-    entry->failure = std::current_exception();
-    entry->scanner.reset();
+  } catch (const Error& error) {
+    entry->failure = Failure(error);
+  } catch (const std::exception& error) {
+    entry->failure = Failure(Code::kInternal, error.what());
   }
-  const std::exception_ptr failure = entry->failure;
   EndFetch(*entry);
-  if (failure) std::rethrow_exception(failure);
+  if (entry->failure) {
+    // Its rows are lost with the reply, so carrying on would leave a gap.
+    entry->scanner.reset();
+    std::rethrow_exception(entry->failure);
+  }
+  co_return std::make_shared<Delivery>(entry, std::move(turn));
 }
 
 std::shared_ptr<Scanners::Entry> Scanners::BeginFetch(Id id) {

@@ -18,6 +18,8 @@ namespace cellar {
 
 // The scanners that clients hold by id, across calls and connections. Callable from any executor.
 class Scanners {
+  struct Entry;
+
  public:
   using Id = int32_t;
 
@@ -27,15 +29,33 @@ class Scanners {
     size_t memory_bytes;
   };
 
+  // Rows on their way to a client. The next fetch waits until this is destroyed, which fails the scanner unless they
+  // were confirmed.
+  class Delivery {
+   public:
+    Delivery(std::shared_ptr<Entry> entry, Lease turn) : entry_(std::move(entry)), turn_(std::move(turn)) {}
+    Delivery(const Delivery&) = delete;
+    Delivery& operator=(const Delivery&) = delete;
+    ~Delivery();
+
+    void Confirm() { confirmed_ = true; }
+
+   private:
+    std::shared_ptr<Entry> entry_;
+    Lease turn_;
+    bool confirmed_ = false;
+  };
+
   Scanners(Tables& tables, Limits limits);
 
   // A table or family that cannot be scanned fails the fetches, not this, as HBase's clients expect. `style` is
   // whatever the protocol needs to remember about how to present the rows.
   Task<Id> Open(const TableName& table, Scan scan, std::any style = {});
-  // These two throw kScannerNotFound. Fetches of one scanner take turns, and after one has failed the later ones fail
-  // the same way.
+  // These three throw kScannerNotFound. Fetches of one scanner take turns, and after one has failed the later ones fail
+  // the same way, never with kUnavailable.
   std::any StyleOf(Id id);
   Task<> Fetch(Id id, int64_t count, RowSink& sink);
+  Task<std::shared_ptr<Delivery>> FetchToDeliver(Id id, int64_t count, RowSink& sink);
   // False if there was no such scanner.
   bool Close(Id id);
 

@@ -44,6 +44,27 @@ def test_the_target_may_be_a_whole_url(rest: Rest, server: Server, table: Table)
     rest.get(f"http://{HOST}:{server.rest_port}/{table.name}/exists").expect(200)
 
 
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        (["Transfer-Encoding: chunked, identity"], b"400"),
+        (["Transfer-Encoding: gzip, chunked"], b"400"),
+        (["Transfer-Encoding: gzip", "Transfer-Encoding: chunked"], b"400"),
+        (["Transfer-Encoding: chunked", "Content-Range: bytes 0-2/9", "Connection: close"], b"400"),
+        (["Connection: close"], b"411"),
+    ],
+)
+def test_a_body_that_may_not_be_the_value_is_refused(
+    server: Server, table: Table, headers: list[str], status: bytes
+) -> None:
+    table.put("r", {"f:q": "old"})
+    head = http_head(*headers, method="PUT", path=f"/{table.name}/r/f:q")
+    with RawConnection(server.rest_port) as connection:
+        connection.socket.sendall(head + b"3\r\nnew\r\n0\r\n\r\n")
+        assert connection.read_until_closed().split()[1] == status
+    assert table.get("r") == {"f:q": "old"}
+
+
 def test_pipelined_requests_are_answered_in_order(server: Server, table: Table) -> None:
     path = f"/{table.name}/r/f:q"
     requests = [

@@ -1,10 +1,14 @@
 """Scanners that are held by id."""
 
 import json
+import signal
+import time
 
 import pytest
 
 from support.client import Connection, Table
+from support.process import Server
+from support.raw import RawConnection, http_head
 from support.rest import Cell, Rest, b64
 
 CELLS = [(b"row%d" % row, b"f:%04d" % n, b"v" * 500) for row, size in enumerate([1, 3000, 7, 2]) for n in range(size)]
@@ -49,6 +53,22 @@ def test_a_scanner_answers_only_to_its_table_and_its_whole_id(rest: Rest, thrift
         rest.get(path).expect(404, "scanner")
         rest.send("DELETE", path).expect(404, "scanner")
     assert rest.get(scanner).cells() == [(b"r", b"f:q", b"v")]
+
+
+def test_a_scanner_fails_if_its_reply_finds_nobody(server: Server, rest: Rest, table: Table) -> None:
+    table.put("r", {"f:q": "v"})
+    scanner = rest.open_scanner(table.name)
+    # Stopped, so that the client has surely closed before the reply.
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        time.sleep(0.1)
+        with RawConnection(server.rest_port) as connection:
+            connection.socket.sendall(http_head("Accept: application/json", method="GET", path=scanner))
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+    time.sleep(0.5)
+    for _ in range(2):
+        rest.get(scanner).expect(409, "open a new one")
 
 
 def test_a_failed_scanner_never_looks_finished(rest: Rest, table: Table) -> None:

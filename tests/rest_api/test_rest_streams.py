@@ -5,6 +5,7 @@ import gzip
 import http.client
 import json
 import socket
+import time
 import zlib
 from collections.abc import Iterator
 from urllib.parse import unquote_to_bytes
@@ -14,8 +15,9 @@ import pytest
 from rest_replay import NESTED, decode_protobuf
 from support.client import Table, noise, open_table
 from support.process import HOST, MIB, Launch, Server
-from support.rest import PROTOBUF, Cell, Reply, Rest
-from support.waiting import PATIENCE_SECONDS, in_parallel
+from support.raw import RawConnection, http_head
+from support.rest import PROTOBUF, Cell, Reply, Rest, b64
+from support.waiting import PATIENCE_SECONDS, in_parallel, wait_until
 
 CELLS = [(b"%04d" % (n // 3), b"f:%d" % (n % 3), noise(n, 700).encode("latin-1")) for n in range(3000)]
 
@@ -92,6 +94,36 @@ def test_a_scan_takes_a_filter_in_base64(rest: Rest, filled: str) -> None:
     encoded = base64.urlsafe_b64encode(b"PrefixFilter('0001')").decode().rstrip("=")
     assert rest.get(f"/{filled}/*?filter=Nonsense&filter_b64={encoded}").cells() == CELLS[3:6]
     assert rest.get(f"/{filled}/multiget?row=0000&row=0001&filter_b64={encoded}").cells() == CELLS[3:6]
+
+
+@pytest.mark.parametrize("rows", ["*/f", "0000,0009"])
+def test_a_range_of_rows_takes_a_filter(rest: Rest, filled: str, rows: str) -> None:
+    assert rest.get(f"/{filled}/{rows}?filter=PrefixFilter('0001')").cells() == CELLS[3:6]
+    rest.get(f"/{filled}/0001?filter=NoSuch()").expect(400, "NoSuch")
+
+
+def test_a_scan_takes_keys_and_columns_in_base64(rest: Rest, filled: str) -> None:
+    query = f"e=b64&startrow={b64(b'0008')}&endrow={b64(b'0020')}&column={b64(b'f:1')}"
+    assert rest.get(f"/{filled}/{b64(b'000')}*?{query}").cells() == [CELLS[25], CELLS[28]]
+
+
+def test_a_multiget_of_short_ranges_stops_when_its_client_goes(launch: Launch) -> None:
+    own = launch()
+
+    def is_working() -> bool:
+        before = own.cpu_ticks()
+        time.sleep(0.3)
+        return own.cpu_ticks() - before > 2
+
+    with open_table(own.address) as table:
+        table.put("r", {f"f:{n}": "" for n in range(15_000)})
+        path = f"/{table.name}/multiget?{'row=r*&' * 17_000}filter=ValueFilter(=,'binary:x')"
+        with RawConnection(own.rest_port) as connection:
+            connection.socket.sendall(http_head("Accept: application/json", method="GET", path=path))
+            wait_until(is_working, "the read to get going")
+        closed = time.monotonic()
+        wait_until(lambda: not is_working(), "the read to stop")
+        assert time.monotonic() - closed < 10
 
 
 def test_a_row_too_long_for_a_protobuf_frame_takes_several(rest: Rest, table: Table) -> None:

@@ -49,6 +49,32 @@ def test_a_delete_to_the_end_of_time_does_not_cover_later_writes(rest: Rest, ver
     assert [value for _, value, _ in versioned.versions("r")] == ["later"]
 
 
+@pytest.mark.parametrize("columns", ["f:q", "f", ""])
+def test_a_delete_to_the_end_of_time_removes_future_cells(rest: Rest, versioned: Table, columns: str) -> None:
+    for timestamp in (2**50, 2**62):
+        versioned.put("r", {"f:q": "future"}, timestamp=timestamp)
+    rest.send("DELETE", f"/{versioned.name}/r/{columns}/0,{2**63 - 1}").expect(200)
+    versioned.put("r", {"f:q": "later"})
+    assert [value for _, value, _ in versioned.versions("r")] == ["later"]
+
+
+def test_a_checked_delete_keeps_to_its_time(rest: Rest, versioned: Table) -> None:
+    path = f"/{versioned.name}/r/f:q"
+    rest.put(f"{path}/10?check=delete", cell_set((b"r", b"f:q", b"v"))).expect(200)
+    assert times_of(versioned) == [40, 30, 20]
+    rest.put(f"{path}?check=delete", b"v", content_type=RAW, x_timestamp="30").expect(200)
+    assert times_of(versioned) == [40]
+
+
+@pytest.mark.parametrize("method", ["PUT", "POST", "DELETE"])
+@pytest.mark.parametrize("query", ["check=", "check", "Check=put", "filter=KeyOnlyFilter()"])
+def test_a_mistaken_parameter_changes_nothing(rest: Rest, table: Table, method: str, query: str) -> None:
+    table.put("r", {"f:q": "old"})
+    swap = cell_set((b"r", b"f:q", b"new"), (b"r", b"f:q", b"other"))
+    rest.send(method, f"/{table.name}/r?{query}", swap).expect(400, query.partition("=")[0])
+    assert table.get("r") == {"f:q": "old"}
+
+
 def test_a_check_is_never_ignored(rest: Rest, table: Table) -> None:
     table.put("r", {"f:q": "old"})
     path = f"/{table.name}/r/f:q"

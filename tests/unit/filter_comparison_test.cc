@@ -55,11 +55,14 @@ TEST(FilterRegex, MatchesWhatJavaMatches) {
   });
   for (const Case& each : kCases) {
     SCOPED_TRACE(each.pattern);
-    const Pattern pattern(each.pattern, java_regex::kDotAll);
+    Pattern pattern(each.pattern, java_regex::kDotAll);
+    pattern.Compile();
     EXPECT_TRUE(pattern.IsFoundIn(each.found_in, false));
     EXPECT_FALSE(pattern.IsFoundIn(each.not_found_in, false));
   }
-  EXPECT_TRUE(Pattern("^\\xff\\x80$", 0).IsFoundIn("\xff\x80", true));
+  Pattern latin1("^\\xff\\x80$", 0);
+  latin1.Compile();
+  EXPECT_TRUE(latin1.IsFoundIn("\xff\x80", true));
 }
 
 TEST(FilterRegex, NamesWhatItRefuses) {
@@ -81,7 +84,8 @@ TEST(FilterRegex, NamesWhatItRefuses) {
       {"\\p{InGreek}", "InGreek"},
       {"a{1001}", "1000 times"},
       {"a{999999999}", "1000 times"},
-      {"\\pL{500}", "bytes"},
+      {"\\pL{25}", "bytes"},
+      {"\\pL{500}", "expand"},
       {"(a", "no closing )"},
       {"a)", "unmatched )"},
       {"[a", "unfinished"},
@@ -92,7 +96,7 @@ TEST(FilterRegex, NamesWhatItRefuses) {
   });
   for (const auto& [source, mention] : kCases) {
     try {
-      const Pattern pattern(source, 0);
+      Pattern(source, 0).Compile();
       ADD_FAILURE() << source;
     } catch (const Error& error) {
       EXPECT_TRUE(std::string_view(error.what()).find(mention) != std::string_view::npos) << error.what();

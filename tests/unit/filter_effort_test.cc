@@ -108,6 +108,19 @@ TEST_F(FilterEffort, CellsLargerThanATurnAreGotThrough) {
   EXPECT_EQ(Fetch(*Open(scan)).at(0).cells.at(0).column.qualifier, "000001");
 }
 
+TEST_F(FilterEffort, TheTestsOfOneCellHaveACeiling) {
+  Write("r", {Put("large", std::string(10 * kMiB, 'x')), Put("small", "x")});
+  const auto failure_of = [&](std::string_view filter) {
+    return FailureOf([&] { Fetch(*Open(ScanThrough(filter))); });
+  };
+  const std::string ordinary = "ValueFilter(=, 'regexstring:error.*code [0-9]{3}')";
+  EXPECT_EQ(failure_of(ordinary), std::nullopt);
+  EXPECT_EQ(failure_of(fmt::format("{0} OR {0} OR {0} OR {0}", ordinary)), Code::kTooLarge);
+  EXPECT_EQ(failure_of("ValueFilter(=, 'regexstring:a[ab]{900}c')"), Code::kTooLarge);
+  EXPECT_EQ(failure_of("SingleColumnValueFilter('f', 'large', =, 'regexstring:a[ab]{900}c')"), Code::kTooLarge);
+  EXPECT_EQ(failure_of("SingleColumnValueFilter('f', 'small', !=, 'regexstring:a[ab]{900}c')"), std::nullopt);
+}
+
 TEST_F(FilterEffort, ADependentColumnHasALimitOnItsVersions) {
   std::vector<Change> puts;
   puts.reserve(kDependentVersionsMax + 1);

@@ -59,6 +59,21 @@ TEST(FilterLimits, EachIsNamed) {
   expect(ParseFilterLanguage, Repeated("DependentColumnFilter('f', 'q') OR ", 1000) + last, "memory");
 }
 
+std::string AnyOf(const std::string& pattern, size_t times) {
+  return Repeated("ValueFilter(=, 'regexstring:" + pattern + "') OR ", times) + "KeyOnlyFilter()";
+}
+
+TEST(FilterLimits, PatternsCountAsExpanded) {
+  for (const std::string& text :
+       {AnyOf(Repeated("\\pL", 5000), 1), AnyOf(Repeated("\\pL{0}", 2700), 1), AnyOf("\\pL{8}", 64),
+        AnyOf(Repeated("a{1000}", 1000), 1), AnyOf(Repeated("a?", 8000), 1)}) {
+    ExpectRefusal(ParseFilterLanguage, text, "expand", Code::kTooLarge);
+  }
+  ParseFilterLanguage(AnyOf(R"(^[\w.+-]+@[\w-]+\.[a-z]{2,12}$)", kPatternsMax));
+  ParseFilterLanguage(AnyOf(Repeated("word|", 1000) + R"(\p{Lu}\pL+ .{0,200})", 1));
+  EXPECT_GT(EstimatedBytes(*ParseFilterLanguage(AnyOf(Repeated("\\pL{0}", 25), 1))), kMiB);
+}
+
 TEST(FilterJson, MeansWhatTheLanguageDoes) {
   constexpr auto kCases = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"\xef\xbb\xbf{\"type\": \"PageFilter\", \"value\": \"2\", \"op\": null}", "PageFilter(2)"},
@@ -77,6 +92,9 @@ TEST(FilterJson, MeansWhatTheLanguageDoes) {
        "SingleColumnValueExcludeFilter('f', '', >=, 'binary:', true, true)"},
       {R"({"type": "ValueFilter", "op": "EQUAL", "comparator": {"type": "BitComparator", "op": "AND", "value": "Ag"}})",
        "ValueFilter(=, 'binary:b') OR ValueFilter(=, 'binary:\xff')"},
+      {R"({"type": "TimestampsFilter", "timestamps": 3.0})", "TimestampsFilter(3)"},
+      {R"({"type": "ValueFilter", "op": "EQUAL", "comparator": {"type": "BinaryComparator", "value": "_w"}})",
+       "ValueFilter(=, 'binary:\xff')"},
       {R"({"type": "RandomRowFilter", "chance": "1.0"})", "PrefixFilter('')"},
   });
   const std::vector<Piece> rows = FilterWorkload(1).SomeRows(20, 30, 0);
@@ -100,6 +118,10 @@ TEST(FilterJson, RefusesWhatItDoesNotUnderstand) {
   expect(R"({"type": "RowFilter", "op": "SAME"})", "'SAME'");
   expect(R"({"type": "RowFilter", "op": "LESS", "comparator": {"type": "LongComparator"}})", "'LongComparator'");
   expect(R"({"type": "PrefixFilter", "value": "a"})", "base64");
+  expect(R"({"type": "PrefixFilter", "value": 1000})", "base64");
+  expect(R"({"type": "PrefixFilter", "value": "YQ", "value": "Yg"})", "repeats");
+  expect(R"({"type": "RowFilter", "op": "EQUAL", "comparator": {"type": "SubstringComparator", "value": 12.5}})",
+         "quotes");
   expect(R"({"type": "PageFilter", "value": -1})", "zero or more");
   expect(R"({"type": "SkipFilter", "filters": []})", "exactly one");
   expect(R"({"type": "MultiRowRangeFilter", "ranges": [{"startRow": "Yg", "stopRow": "YQ"}]})", "backwards");

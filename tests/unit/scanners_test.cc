@@ -82,6 +82,25 @@ TEST_F(HeldScanners, FailAtTheFetchAndKeepFailing) {
   EXPECT_EQ(OpenSnapshots(), 0U);
 }
 
+TEST_F(HeldScanners, FailForGoodOnceAFetchIsAbandoned) {
+  Write("a", ManyPuts(3, 9 * kMiB));
+  const Scanners::Id id = OpenIn(scanners);
+  PieceSink sink;
+  sink.is_abandoned = [] { return true; };
+  EXPECT_EQ(FailureOf([&] { RunBlocking(scanners.Fetch(id, 3, sink)); }), Code::kRefused);
+  EXPECT_EQ(FetchFailure(id), Code::kRefused);
+}
+
+TEST_F(HeldScanners, FailIfRowsAreNotDelivered) {
+  const Scanners::Id id = OpenIn(scanners);
+  PieceSink sink;
+  RunBlocking(scanners.FetchToDeliver(id, 1, sink))->Confirm();
+  EXPECT_EQ(FetchKeys(scanners, id, 1), "b");
+  RunBlocking(scanners.FetchToDeliver(id, 1, sink));
+  EXPECT_EQ(FetchFailure(id), Code::kRefused);
+  EXPECT_EQ(OpenSnapshots(), 0U);
+}
+
 TEST_F(HeldScanners, ServeFetchesInTurnEvenIfClosedMeanwhile) {
   // A row this large makes the fetch leave the calling thread.
   Write("a", ManyPuts(100, 10 * kKiB));

@@ -47,7 +47,7 @@ class ByValue final : public Stage {
   ByValue(const Column* column, const Comparison& test) : column_(column), test_(test) {}
 
   Verdict Offer(const Candidate& cell) override {
-    return KeepIf((!column_ || IsIn(cell, *column_)) && test_.Passes(cell.value));
+    return KeepIf((!column_ || IsIn(cell, *column_)) && cell.ValuePasses(test_));
   }
 
   [[nodiscard]] Gap GapAfter(const Candidate* cell) const override {

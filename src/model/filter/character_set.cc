@@ -114,6 +114,22 @@ bool CharacterSet::MayHoldLineBreak() const {
   return !properties_.empty();
 }
 
+size_t CharacterSet::ExpandedSize(bool folded) const {
+  // That of \pL, the largest.
+  constexpr size_t kPropertySize = 1200;
+  size_t size = kPropertySize * std::ranges::count(properties_, '{');
+  for (const auto& [first, last] : ranges_) {
+    if (last < 0x80) {
+      size += 1;
+    } else if (first == last) {
+      size += 3;
+    } else {
+      size += kWideRangeSize + (folded ? std::min<size_t>(last - first, kPropertySize) : 0);
+    }
+  }
+  return size;
+}
+
 std::string CharacterSet::Re2Members() const {
   std::string members = properties_;
   for (const auto& [first, last] : ranges_) {

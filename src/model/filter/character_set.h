@@ -8,6 +8,9 @@
 
 namespace cellar::java_regex {
 
+// The expanded size of a range beyond ASCII, which takes several sequences of UTF-8.
+constexpr size_t kWideRangeSize = 8;
+
 // The characters that one step of a regular expression accepts.
 class CharacterSet {
  public:
@@ -28,6 +31,8 @@ class CharacterSet {
   [[nodiscard]] bool MayHoldLineBreak() const;
   // Whether any of it comes from an escape or a property.
   [[nodiscard]] bool has_named_class() const { return has_named_class_; }
+  // About the number of RE2's instructions for it. `folded` is for a set that RE2 closes under case.
+  [[nodiscard]] size_t ExpandedSize(bool folded) const;
   // What goes between RE2's brackets.
   [[nodiscard]] std::string Re2Members() const;
 

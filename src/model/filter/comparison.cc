@@ -58,20 +58,25 @@ int Order(const Comparison& test, std::string_view subject) {
 
 }  // namespace
 
-void Comparison::Compile() {
+void Comparison::Prepare() {
   if (kind != Kind::kSubstring && kind != Kind::kRegex) return;
   if (op != Op::kEqual && op != Op::kNotEqual && op != Op::kNever) {
     throw Error(Code::kInvalidArgument, "the {} {} can only be tested for equal or not equal",
                 kind == Kind::kRegex ? "regular expression" : "substring", Quoted(operand));
   }
   if (kind == Kind::kRegex) {
-    pattern = std::make_shared<const Pattern>(operand, regex_flags);
+    pattern = std::make_shared<Pattern>(operand, regex_flags);
   } else if (IsAscii(operand)) {
     absl::AsciiStrToLower(&operand);
   } else {
-    pattern = std::make_shared<const Pattern>(
-        operand, java_regex::kLiteral | java_regex::kCaseInsensitive | java_regex::kUnicodeCase);
+    pattern = std::make_shared<Pattern>(operand,
+                                        java_regex::kLiteral | java_regex::kCaseInsensitive | java_regex::kUnicodeCase);
   }
+}
+
+void Comparison::Compile() {
+  Prepare();
+  if (pattern) pattern->Compile();
 }
 
 bool Comparison::Passes(std::string_view subject) const {

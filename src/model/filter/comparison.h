@@ -21,10 +21,12 @@ struct Comparison {
   // For kRegex: the flags of java.util.regex.Pattern, and whether a byte is a character, rather than UTF-8 being read.
   int32_t regex_flags = 0;
   bool latin1 = false;
-  // Set by Compile() if the test needs RE2.
-  std::shared_ptr<const Pattern> pattern = nullptr;
+  // Set by Prepare() if the test needs RE2.
+  std::shared_ptr<Pattern> pattern = nullptr;
 
-  // Call this once the fields above are set. Throws kInvalidArgument or kTooLarge.
+  // Call one of these once the fields above are set. The first leaves the pattern for the caller to compile. They throw
+  // kInvalidArgument or kTooLarge.
+  void Prepare();
   void Compile();
 
   [[nodiscard]] bool Passes(std::string_view subject) const;

@@ -115,6 +115,8 @@ struct Filter {
                filters::FirstKeyOnly, filters::ColumnPagination, filters::SingleColumnValue, filters::DependentColumn,
                filters::Combination>
       node;
+  // Of all its patterns, which is the work that compiling them took. Only set at the root.
+  size_t expanded_size = 0;
 };
 
 // Whether any part is one that HBase applies to whole rows, and so refuses in a scan that cuts rows into pieces.

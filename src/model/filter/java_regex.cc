@@ -22,7 +22,11 @@ struct Piece {
   bool has_dollar = false;
   // Set if it matches exactly this one ASCII character.
   std::optional<char> literal = std::nullopt;
+  size_t expanded_size = 1;
 };
+
+// RE2's work on a run of optional copies grows faster than their number.
+constexpr size_t kOptionalCopySize = 8;
 
 constexpr std::string_view kTextStart = "\\A";
 
@@ -37,7 +41,7 @@ class Translator {
     Piece whole = Alternatives(0);
     if (!reader_.AtEnd()) reader_.ThrowMalformed("an unmatched )");
     if (whole.has_dollar && has_text_end_) reader_.ThrowUnsupported("both $ and \\z");
-    return {std::move(whole.re2), whole.has_dollar, std::move(required_prefix_)};
+    return {std::move(whole.re2), whole.has_dollar, std::move(required_prefix_), whole.expanded_size};
   }
 
  private:
@@ -50,6 +54,7 @@ class Translator {
     while (reader_.Take("|")) {
       const Piece next = Sequence(depth);
       all.re2 += '|' + next.re2;
+      FilterLimits::CheckExpandedSize(all.expanded_size += next.expanded_size);
       all.needs_text &= next.needs_text;
       all.may_take_line_break |= next.may_take_line_break;
       all.has_dollar |= next.has_dollar;
@@ -70,6 +75,7 @@ class Translator {
         in_prefix = depth == 0 && all.re2.empty() && next.re2 == kTextStart;
       }
       all.re2 += next.re2;
+      FilterLimits::CheckExpandedSize(all.expanded_size += next.expanded_size);
       all.needs_text |= next.needs_text;
       all.may_take_line_break |= next.may_take_line_break;
       all.has_dollar |= next.has_dollar;
@@ -88,6 +94,7 @@ class Translator {
     reader_.TakeQuoteMarks();
     std::string quantifier;
     uint32_t least = 0;
+    uint32_t copies = 1;
     if (reader_.Take("*")) {
       quantifier = "*";
     } else if (reader_.Take("?")) {
@@ -96,7 +103,7 @@ class Translator {
       quantifier = "+";
       least = 1;
     } else if (reader_.Take("{")) {
-      quantifier = Counts(least);
+      quantifier = Counts(least, copies);
     } else {
       return piece;
     }
@@ -104,17 +111,25 @@ class Translator {
     // Laziness changes where a match ends, but not whether there is one.
     reader_.Take("?");
     if (piece.has_dollar && least > 1) CheckFollowsDollar(piece);
-    return {fmt::format("(?:{}){}", piece.re2, quantifier), piece.needs_text && least > 0, piece.may_take_line_break,
-            piece.has_dollar};
+    // What is repeated no times is still parsed and kept.
+    const size_t size = (piece.expanded_size * std::max(copies, 1U)) + (kOptionalCopySize * (copies - least));
+    return {fmt::format("(?:{}){}", piece.re2, quantifier),
+            piece.needs_text && least > 0,
+            piece.may_take_line_break,
+            piece.has_dollar,
+            std::nullopt,
+            size};
   }
 
-  std::string Counts(uint32_t& least) {
+  std::string Counts(uint32_t& least, uint32_t& copies) {
     const std::string_view counts = reader_.TakeUntil('}');
     const size_t comma = counts.find(',');
     least = Count(counts.substr(0, comma));
+    copies = least + 1;
     if (comma == counts.size() - 1) return fmt::format("{{{},}}", least);
     const uint32_t most = comma == std::string_view::npos ? least : Count(counts.substr(comma + 1));
     if (most < least) reader_.ThrowMalformed("counts that run backwards");
+    copies = most;
     return fmt::format("{{{},{}}}", least, most);
   }
 
@@ -132,7 +147,7 @@ class Translator {
     if (reader_.Take("(")) return Group(depth);
     if (reader_.Take("[^")) return Class(true);
     if (reader_.Take("[")) return Class(false);
-    if (reader_.Take(".")) return Has(kDotAll) ? Piece{"(?s:.)", true, true} : Step(CharacterSet::LineBreaks(), true);
+    if (reader_.Take(".")) return Has(kDotAll) ? AnyCharacter() : Step(CharacterSet::LineBreaks(), true);
     if (std::optional<Piece> anchor = Anchor()) return std::move(*anchor);
     for (const std::string_view quantifier : {"*", "+", "?", "{"}) {
       if (reader_.Take(quantifier)) reader_.ThrowMalformed("a quantifier with nothing to repeat");
@@ -146,6 +161,8 @@ class Translator {
     if (character < 0x80 && !Has(kCaseInsensitive)) piece.literal = static_cast<char>(character);
     return piece;
   }
+
+  static Piece AnyCharacter() { return {"(?s:.)", true, true, false, std::nullopt, kWideRangeSize}; }
 
   std::optional<Piece> Anchor() {
     if (Has(kMultiline) && (reader_.Sees("^") || reader_.Sees("$"))) {
@@ -170,8 +187,10 @@ class Translator {
   [[nodiscard]] Piece Step(CharacterSet set, bool negated) const {
     if (Has(kCaseInsensitive)) set.AddOtherAsciiCase();
     std::string re2 = fmt::format("[{}{}]", negated ? "^" : "", set.Re2Members());
-    if (FoldsUnicode() && !set.has_named_class()) re2 = fmt::format("(?i:{})", re2);
-    return {std::move(re2), true, negated || set.MayHoldLineBreak()};
+    const bool folded = FoldsUnicode() && !set.has_named_class();
+    if (folded) re2 = fmt::format("(?i:{})", re2);
+    const size_t size = set.ExpandedSize(folded) + (negated ? kWideRangeSize : 0);
+    return {std::move(re2), true, negated || set.MayHoldLineBreak(), false, std::nullopt, size};
   }
 
   Piece Group(int depth) {

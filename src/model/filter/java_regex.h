@@ -19,6 +19,8 @@ struct Translation {
   // be tried both with and without it.
   bool has_dollar = false;
   std::string required_prefix;
+  // The work of compiling `re2`, in about the instructions it would have with every repeat written out.
+  size_t expanded_size = 0;
 };
 
 // Rewrites a pattern so that RE2 finds it in the same texts as Java does. The two read much of the same syntax

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/bytes.h"
 #include "model/filter/filter.h"
@@ -19,6 +20,12 @@ constexpr int kFilterDepthMax = 100;
 // For one compiled pattern, with the states that matching caches.
 constexpr size_t kPatternBytesMax = 256 * kKiB;
 constexpr size_t kPatternsMax = 64;
+// For all the patterns of one filter, and of one call. A network thread compiles about 1,500 units in a millisecond.
+constexpr size_t kExpandedSizeMax = 32768;
+constexpr size_t kCallExpandedSizeMax = 3 * kExpandedSizeMax;
+// The tests of one key, qualifier or value, by Comparison::CostPerByte(). They cannot be interrupted. It lets a short
+// pattern search the largest value.
+constexpr size_t kTestCostMax = 170'000'000;
 // The timestamps that a DependentColumnFilter remembers in one row.
 constexpr size_t kDependentVersionsMax = 32768;
 // By EstimatedBytes(), for one filter and for all those of one call.
@@ -31,14 +38,21 @@ class FilterLimits {
 
   // `depth` is 0 at the root.
   static void CheckDepth(int depth);
+  static void CheckExpandedSize(size_t size);
+  static void CheckTestCost(size_t cost) {
+    if (cost > kTestCostMax) RefuseTestCost(cost);
+  }
   void CountPart();
-  // Also throws kInvalidArgument.
-  Comparison Compiled(Comparison comparison);
-  static std::shared_ptr<const Filter> Finish(Filter root);
+  // These also throw kInvalidArgument. Patterns are compiled only at the end, once their total size is known.
+  Comparison Counted(Comparison comparison);
+  std::shared_ptr<const Filter> Finish(Filter root);
 
  private:
+  [[noreturn]] static void RefuseTestCost(size_t cost);
+
   size_t parts_ = 0;
-  size_t patterns_ = 0;
+  std::vector<std::shared_ptr<Pattern>> patterns_;
+  size_t expanded_size_ = 0;
 };
 
 }  // namespace cellar

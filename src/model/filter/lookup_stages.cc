@@ -24,7 +24,7 @@ class Lookup : public Stage {
       const Gap gap = GapToColumn(*cell, column_);
       const bool is_version = gap.reach == Reach::kNone;
       walk.ChargeForCell({.fixed = kCellCost, .per_value_byte = is_version && test_ ? test_->CostPerByte() : 0});
-      if (is_version && !Note(*cell, !test_ || test_->Passes(cell->value))) break;
+      if (is_version && !Note(*cell, !test_ || cell->ValuePasses(*test_))) break;
       walk.Pass(gap);
     }
     progress_ = Progress::kDone;

@@ -1,14 +1,14 @@
-#include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 #include <charconv>
 #include <span>
+#include <utility>
 
 #include "base/error.h"
+#include "base/json_values.h"
+#include "base/scalars.h"
 #include "model/filter/java_regex.h"
 #include "model/filter/limits.h"
 #include "model/filter/parse.h"
@@ -61,40 +61,33 @@ class Field {
   Field operator[](std::string_view name) const { return {value().get_object().if_contains(name), name}; }
 
   [[nodiscard]] std::vector<Field> Elements() const {
-    if (!value().is_array()) ThrowNot("an array");
     std::vector<Field> elements;
-    for (const json::value& element : value().get_array()) elements.emplace_back(&element, name_);
+    for (const json::value& element : JsonItems(value())) elements.emplace_back(&element, name_);
     return elements;
   }
 
-  // Clients quote numbers and booleans, or leave text that looks like one unquoted.
-  [[nodiscard]] std::string Text() const {
-    if (value().is_structured()) ThrowNot("a single value");
-    return value().is_string() ? std::string(value().get_string()) : json::serialize(value());
-  }
-
-  [[nodiscard]] std::string Bytes() const {
-    std::string bytes;
-    if (!absl::Base64Unescape(Text(), &bytes)) ThrowNot("base64");
-    return bytes;
-  }
+  [[nodiscard]] std::string Text() const { return JsonText(name_, value()); }
+  [[nodiscard]] std::string Bytes() const { return JsonBytes(name_, value()); }
   [[nodiscard]] std::string BytesOrEmpty() const { return present() ? Bytes() : ""; }
 
   template <typename Number>
   [[nodiscard]] Number As() const {
+    const int64_t number = JsonNumber(name_, value());
+    if (number < 0) ThrowNot("zero or more");
+    if (!std::in_range<Number>(number)) ThrowNot("a smaller number");
+    return static_cast<Number>(number);
+  }
+
+  [[nodiscard]] float Fraction() const {
+    if (value().is_double()) return static_cast<float>(value().get_double());
     const std::string text = Text();
-    Number number = 0;
+    float number = 0;
     const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (problem != std::errc() || end != text.data() + text.size()) ThrowNot("a number of the right kind and size");
-    if (std::is_integral_v<Number> && number < 0) ThrowNot("zero or more");
+    if (problem != std::errc() || end != text.data() + text.size()) ThrowNot("a number");
     return number;
   }
 
-  [[nodiscard]] bool Boolean() const {
-    const std::string text = absl::AsciiStrToLower(Text());
-    if (text != "true" && text != "false") ThrowNot("true or false");
-    return text == "true";
-  }
+  [[nodiscard]] bool Boolean() const { return ParseFlag(name_, Text()); }
   [[nodiscard]] bool BooleanOr(bool fallback) const { return present() ? Boolean() : fallback; }
 
   [[nodiscard]] size_t IndexIn(std::span<const std::string_view> choices) const {
@@ -105,7 +98,7 @@ class Field {
 
   [[noreturn]] void ThrowNot(std::string_view expected) const {
     throw Error(Code::kInvalidArgument, "in the JSON filter, '{}' must be {}, not {}", name_, expected,
-                Quoted(value().is_structured() ? json::serialize(value()) : Text()));
+                Quoted(value().is_string() ? Text() : json::serialize(value())));
   }
 
  private:
@@ -198,7 +191,7 @@ class Reader {
     if (type == "PrefixFilter") return {filters::Prefix{filter["value"].Bytes()}};
     if (type == "InclusiveStopFilter") return {filters::InclusiveStop{filter["value"].Bytes()}};
     if (type == "MultiRowRangeFilter") return {RowRangesOf(filter)};
-    if (type == "RandomRowFilter") return {filters::RandomRow{filter["chance"].As<float>()}};
+    if (type == "RandomRowFilter") return {filters::RandomRow{filter["chance"].Fraction()}};
     if (type == "PageFilter") return {filters::Page{filter["value"].As<int64_t>()}};
     if (type == "ColumnPrefixFilter") return {filters::MultipleColumnPrefix{{filter["value"].Bytes()}}};
     if (type == "MultipleColumnPrefixFilter") return {PrefixesOf(filter)};
@@ -250,7 +243,7 @@ class Reader {
     } else {
       throw Error(Code::kInvalidArgument, "there is no comparator named {}", Quoted(type));
     }
-    return limits_.Compiled(std::move(test));
+    return limits_.Counted(std::move(test));
   }
 
   FilterLimits& limits_;
@@ -277,7 +270,8 @@ json::value ParseJson(std::string_view text) {
 std::shared_ptr<const Filter> ParseFilterJson(std::string_view text) {
   FilterLimits limits(text);
   const json::value root = ParseJson(text);
-  return FilterLimits::Finish(Reader(limits).Read({&root, "filter"}, 0));
+  RefuseRepeatedNames(text, root);
+  return limits.Finish(Reader(limits).Read({&root, "filter"}, 0));
 }
 
 }  // namespace cellar

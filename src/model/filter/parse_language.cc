@@ -32,7 +32,7 @@ constexpr std::array<std::pair<std::string_view, Op>, 6> kOperators = {{
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : limits_(text), text_(text) { Advance(0); }
+  Parser(std::string_view text, FilterLimits& limits) : limits_(limits), text_(text) { Advance(0); }
 
   Filter Whole() {
     Filter filter = List(Kind::kOr, 0);
@@ -156,7 +156,7 @@ class Parser {
                                               "substring:, regexstring: or regexstringnocase:",
                                               Quoted(comparator)));
     }
-    return limits_.Compiled(std::move(test));
+    return limits_.Counted(std::move(test));
   }
 
   Op Operator() {
@@ -247,7 +247,7 @@ class Parser {
     throw Error(Code::kInvalidArgument, "bad filter at position {}: {}", position + 1, problem);
   }
 
-  FilterLimits limits_;
+  FilterLimits& limits_;
   std::string_view text_;
   size_t position_ = 0;
   bool has_argument_ = false;
@@ -257,7 +257,8 @@ class Parser {
 }  // namespace
 
 std::shared_ptr<const Filter> ParseFilterLanguage(std::string_view text) {
-  return FilterLimits::Finish(Parser(text).Whole());
+  FilterLimits limits(text);
+  return limits.Finish(Parser(text, limits).Whole());
 }
 
 }  // namespace cellar

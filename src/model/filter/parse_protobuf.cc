@@ -108,7 +108,7 @@ void ReadComparator(const pb::Named& comparator, Comparison& test) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view bytes) : limits_(bytes) {}
+  explicit Reader(FilterLimits& limits) : limits_(limits) {}
 
   Filter Read(const pb::Named& filter, int depth) {
     FilterLimits::CheckDepth(depth);
@@ -182,17 +182,17 @@ class Reader {
     Comparison test;
     test.op = static_cast<Comparison::Op>(given.op());
     ReadComparator(given.comparator(), test);
-    return limits_.Compiled(std::move(test));
+    return limits_.Counted(std::move(test));
   }
 
-  FilterLimits limits_;
+  FilterLimits& limits_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Filter> ParseFilterProtobuf(std::string_view bytes) {
-  Reader reader(bytes);
-  return FilterLimits::Finish(reader.Read(Decode<pb::Named>(bytes), 0));
+  FilterLimits limits(bytes);
+  return limits.Finish(Reader(limits).Read(Decode<pb::Named>(bytes), 0));
 }
 
 }  // namespace cellar

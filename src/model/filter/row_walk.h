@@ -29,9 +29,11 @@ class RowWalk {
   void Pass(const Gap& gap);
 
   void ChargeForKey(const Cost& cost, std::string_view key) {
+    FilterLimits::CheckTestCost(cost.per_key_byte * key.size());
     cells_.Charge(cost.fixed + (cost.per_key_byte * key.size()));
   }
   void ChargeForCell(const Cost& cost) {
+    FilterLimits::CheckTestCost(cost.per_qualifier_byte * candidate_.qualifier.size());
     cells_.Charge(cost.fixed + (cost.per_qualifier_byte * candidate_.qualifier.size()) +
                   (cost.per_value_byte * candidate_.value.size()));
   }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "model/cell.h"
+#include "model/filter/limits.h"
 
 // A read through a filter has a tree of stages, one for each part of the filter, which hold that read's state.
 namespace cellar::filters {
@@ -34,7 +35,14 @@ struct Gap {
 using Reach = Gap::Reach;
 
 struct Candidate : CellView {
+  // Throws kTooLarge. Only the tests that reach a value count, so a large one that a filter passes over is no obstacle.
+  [[nodiscard]] bool ValuePasses(const Comparison& test) const {
+    FilterLimits::CheckTestCost(value_cost += test.CostPerByte() * value.size());
+    return test.Passes(value);
+  }
+
   int64_t column_number = 0;
+  mutable size_t value_cost = 0;
 };
 
 struct RowStart {

@@ -1,15 +1,16 @@
 #include "protocol/rest/bodies.h"
 
+#include "base/scalars.h"
 #include "protocol/rest/element.h"
 #include "protocol/rest/protobuf_bodies.h"
 #include "protocol/rest/row_path.h"
-#include "protocol/rest/scalars.h"
 
 namespace cellar::rest {
 namespace {
 
-void ForEachMemberOfRoot(const Body& body, std::string_view root_name, Element::Visitor visit) {
-  const auto visit_members = [visit](const Element& root) { root.ForEachMember(visit); };
+void ForEachMemberOfRoot(const Body& body, std::string_view root_name, std::string_view list_name,
+                         Element::Visitor visit) {
+  const auto visit_members = [&](const Element& root) { root.ForEachMember(list_name, visit); };
   if (body.format == Format::kXml) {
     ReadXml(body.bytes, root_name, visit_members);
   } else {
@@ -17,33 +18,32 @@ void ForEachMemberOfRoot(const Body& body, std::string_view root_name, Element::
   }
 }
 
-std::string BytesOf(const Element& element) { return ParseBase64(element.name(), element.text()); }
 int64_t NumberOf(const Element& element) { return ParseNumber(element.name(), element.text()); }
 bool FlagOf(const Element& element) { return ParseFlag(element.name(), element.text()); }
 
 GivenCell CellOf(const Element& element) {
   GivenCell cell;
-  element.ForEachMember([&cell](const Element& member) {
+  element.ForEachMember({}, [&cell](const Element& member) {
     const std::string_view name = member.name();
     if (name == "column") {
-      cell.column = BytesOf(member);
+      cell.column = member.bytes();
     } else if (name == "timestamp") {
       cell.timestamp = NumberOf(member);
     } else if (name == "$") {
-      cell.value = BytesOf(member);
+      cell.value = member.bytes();
     } else {
       member.RefuseAsUnknown("column, timestamp or $");
     }
   });
-  if (element.has_text()) cell.value = BytesOf(element);
+  if (element.has_text()) cell.value = element.bytes();
   return cell;
 }
 
 GivenRow RowOf(const Element& element) {
   GivenRow row;
-  element.ForEachMember([&row](const Element& member) {
+  element.ForEachMember("Cell", [&row](const Element& member) {
     if (member.name() == "key") {
-      row.key = BytesOf(member);
+      row.key = member.bytes();
     } else if (member.name() == "Cell") {
       row.cells.push_back(CellOf(member));
     } else {
@@ -56,13 +56,13 @@ GivenRow RowOf(const Element& element) {
 void ReadScannerMember(const Element& member, GivenScanner& scanner) {
   const std::string_view name = member.name();
   if (name == "startRow") {
-    scanner.start_row = BytesOf(member);
+    scanner.start_row = member.bytes();
   } else if (name == "endRow") {
-    scanner.end_row = BytesOf(member);
+    scanner.end_row = member.bytes();
   } else if (name == "reversed") {
     scanner.reversed = FlagOf(member);
   } else if (name == "column") {
-    AddColumn(scanner.selection.columns, BytesOf(member));
+    AddColumn(scanner.selection.columns, member.bytes());
   } else if (name == "startTime") {
     scanner.selection.time_range.min = NumberOf(member);
   } else if (name == "endTime") {
@@ -85,7 +85,7 @@ void ReadScannerMember(const Element& member, GivenScanner& scanner) {
 
 FamilySchema FamilyOf(const Element& element) {
   FamilySchema family;
-  element.ForEachMember([&family](const Element& member) {
+  element.ForEachMember({}, [&family](const Element& member) {
     (member.name() == "name" ? family.name : family.attributes[std::string(member.name())]) = member.text();
   });
   return family;
@@ -99,7 +99,7 @@ void ReadProperty(const Element& property, Attributes& properties) {
     key = property.name();
     value = property.text();
   } else {
-    property.ForEachMember([&](const Element& member) {
+    property.ForEachMember({}, [&](const Element& member) {
       if (member.name() == "key") {
         key = member.text();
       } else if (member.name() == "value") {
@@ -117,7 +117,7 @@ void ReadProperty(const Element& property, Attributes& properties) {
 std::vector<GivenRow> ParseCellSet(const Body& body) {
   if (body.format == Format::kProtobuf) return protobuf::ParseCellSet(body);
   std::vector<GivenRow> rows;
-  ForEachMemberOfRoot(body, "CellSet", [&rows](const Element& member) {
+  ForEachMemberOfRoot(body, "CellSet", "Row", [&rows](const Element& member) {
     if (member.name() == "Row") {
       rows.push_back(RowOf(member));
     } else {
@@ -130,14 +130,15 @@ std::vector<GivenRow> ParseCellSet(const Body& body) {
 GivenScanner ParseScanner(const Body& body) {
   if (body.format == Format::kProtobuf) return protobuf::ParseScanner(body);
   GivenScanner scanner;
-  ForEachMemberOfRoot(body, "Scanner", [&scanner](const Element& member) { ReadScannerMember(member, scanner); });
+  ForEachMemberOfRoot(body, "Scanner", "column",
+                      [&scanner](const Element& member) { ReadScannerMember(member, scanner); });
   return scanner;
 }
 
 TableSchema ParseTableSchema(const Body& body, const TableName& name) {
   if (body.format == Format::kProtobuf) return protobuf::ParseTableSchema(body, name);
   TableSchema schema{name};
-  ForEachMemberOfRoot(body, "TableSchema", [&schema](const Element& member) {
+  ForEachMemberOfRoot(body, "TableSchema", "ColumnSchema", [&schema](const Element& member) {
     if (member.name() == "ColumnSchema") {
       schema.families.push_back(FamilyOf(member));
     } else if (member.name() != "name") {
@@ -150,9 +151,9 @@ TableSchema ParseTableSchema(const Body& body, const TableName& name) {
 Attributes ParseProperties(const Body& body) {
   if (body.format == Format::kProtobuf) return protobuf::ParseProperties(body);
   Attributes properties;
-  ForEachMemberOfRoot(body, "NamespaceProperties", [&properties](const Element& member) {
+  ForEachMemberOfRoot(body, "NamespaceProperties", {}, [&properties](const Element& member) {
     if (member.name() == "properties") {
-      member.ForEachMember([&properties](const Element& property) { ReadProperty(property, properties); });
+      member.ForEachMember("entry", [&properties](const Element& property) { ReadProperty(property, properties); });
     } else {
       member.RefuseAsUnknown("properties");
     }

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "base/bytes.h"
+#include "base/scalars.h"
 #include "model/filter/parse.h"
 #include "net/negotiation.h"
-#include "protocol/rest/scalars.h"
 
 namespace cellar::rest {
 namespace {

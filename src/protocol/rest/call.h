@@ -42,6 +42,7 @@ struct Call {
   net::HttpResponse& response;
   const net::HttpTarget& target;
   std::span<const std::string_view> path;  // Its segments, not yet decoded.
+  Lease& memory;                           // Its share of the memory for requests.
   Body body{};
   Format reply_format = Format::kText;
   // False while the request holds shared memory, which a slow reader would keep from the others.

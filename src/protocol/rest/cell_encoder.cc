@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "base/bytes.h"
-#include "protocol/rest/scalars.h"
+#include "base/scalars.h"
 
 namespace cellar::rest {
 namespace {

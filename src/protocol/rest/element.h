@@ -2,7 +2,10 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <string>
 #include <string_view>
+
+#include "base/scalars.h"
 
 namespace cellar::rest {
 
@@ -19,10 +22,11 @@ class Element {
   // True of a JSON scalar, an XML attribute, and an XML element with no other inside it.
   [[nodiscard]] virtual bool has_text() const = 0;
   [[nodiscard]] virtual std::string_view text() const = 0;
+  [[nodiscard]] virtual std::string bytes() const { return ParseBase64(name(), text()); }
 
-  // Visits an object's members, or an XML element's attributes and elements. Each item of an array counts as a member
-  // with the array's name, and a null as none.
-  virtual void ForEachMember(Visitor visit) const = 0;
+  // Visits an object's members, or an XML element's attributes and elements. Only `list_name` may come several
+  // times, as each item of an array does. A null counts as no member.
+  virtual void ForEachMember(std::string_view list_name, Visitor visit) const = 0;
 
   // For a member that the reader does not know. Like HBase, it lets an XML attribute pass.
   virtual void RefuseAsUnknown(std::string_view known_names) const = 0;

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/json_values.h"
 #include "protocol/rest/element.h"
 
 namespace cellar::rest {
@@ -23,28 +24,19 @@ class JsonElement final : public Element {
   [[nodiscard]] bool has_text() const override { return !value_.is_structured(); }
 
   [[nodiscard]] std::string_view text() const override {
-    switch (value_.kind()) {
-      case json::kind::string:
-        return value_.get_string();
-      case json::kind::bool_:
-        return value_.get_bool() ? "true" : "false";
-      case json::kind::int64:
-        return number_ = std::to_string(value_.get_int64());
-      case json::kind::uint64:
-        return number_ = std::to_string(value_.get_uint64());
-      case json::kind::double_:
-        return number_ = fmt::format("{}", value_.get_double());
-      default:
-        throw Error(Code::kInvalidArgument, "{} in the JSON must be a string, a number or a boolean", Quoted(name_));
-    }
+    if (value_.is_string()) return value_.get_string();
+    return unquoted_ = value_.is_double() ? std::to_string(JsonNumber(name_, value_)) : JsonText(name_, value_);
   }
 
-  void ForEachMember(Visitor visit) const override {
+  [[nodiscard]] std::string bytes() const override { return JsonBytes(name_, value_); }
+
+  void ForEachMember(std::string_view list_name, Visitor visit) const override {
     if (!value_.is_object()) throw Error(Code::kInvalidArgument, "{} in the JSON must be an object", Quoted(name_));
     for (const json::key_value_pair& member : value_.get_object()) {
-      if (const json::array* items = member.value().if_array()) {
-        for (const json::value& item : *items) visit(JsonElement(member.key(), item));
-      } else if (!member.value().is_null()) {
+      if (member.value().is_null()) continue;
+      if (!list_name.empty() && std::string_view(member.key()) == list_name) {
+        for (const json::value& item : JsonItems(member.value())) visit(JsonElement(member.key(), item));
+      } else {
         visit(JsonElement(member.key(), member.value()));
       }
     }
@@ -57,7 +49,7 @@ class JsonElement final : public Element {
  private:
   std::string_view name_;
   const json::value& value_;
-  mutable std::string number_;
+  mutable std::string unquoted_;
 };
 
 }  // namespace
@@ -80,6 +72,7 @@ void ReadJson(std::string_view body, Element::Visitor visit) {
   if (failure) throw Error(Code::kInvalidArgument, "malformed JSON at byte {}: {}", end, failure.message());
   const json::value root = parser.release();
   if (!root.is_object()) throw Error(Code::kInvalidArgument, "the body must be a JSON object");
+  RefuseRepeatedNames(body, root);
   visit(JsonElement({}, root));
 }
 

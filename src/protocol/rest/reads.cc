@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/yield.h"
+#include "model/filter/filter.h"
 #include "protocol/rest/call.h"
 #include "protocol/rest/cell_encoder.h"
 #include "protocol/rest/handlers.h"
@@ -18,9 +19,15 @@ constexpr size_t kPartBytes = 256 * kKiB;
 // still get their status.
 Task<> Stream(const Call& call, Scan scan, int64_t count, CellEncoder& cells) {
   const TableName table = call.table();
+  // A slow reader keeps the filter for long, so it counts with the buffers of replies. If they have no room it counts
+  // as part of the request, and the reply is spooled.
+  const size_t filter_bytes = scan.selection.filter ? EstimatedBytes(*scan.selection.filter) : 0;
+  Lease filter_memory(call.connection.resources().spools.memory);
+  const bool streams = call.may_stream && (filter_bytes == 0 || filter_memory.TryGrowTo(filter_bytes));
+  if (!streams && filter_bytes != 0) co_await call.memory.WaitFor(call.memory.bytes() + filter_bytes);
   const std::unique_ptr<Scanner> scanner = co_await call.services.tables.OpenScanner(table, std::move(scan));
   for (bool more = true; more;) {
-    if (call.may_stream) cells.StopAtBytes(call.response.body.size() + kPartBytes);
+    if (streams) cells.StopAtBytes(call.response.body.size() + kPartBytes);
     co_await scanner->Fetch(count - cells.rows(), cells);
     more = cells.is_full && cells.rows() < count;
     if (more) more = co_await call.response.SendPart();
@@ -46,13 +53,17 @@ Scan StatelessScanOf(const Call& call) {
   Scan scan;
   scan.reversed = call.Flag("reversed", false);
   const std::string_view glob = call.path[1];
-  scan.range = Intersection(KeyRange::OfPrefix(net::PercentDecode(glob.substr(0, glob.size() - 1))),
-                            KeyRange::OfScan(call.target.Parameter("startrow").value_or(""),
-                                             call.target.Parameter("endrow").value_or(""), scan.reversed));
+  const auto bytes_of = [encoding = call.key_encoding()](std::string_view what, std::string text) {
+    return encoding == KeyEncoding::kBase64 ? ParseUrlBase64(what, std::move(text)) : text;
+  };
+  const auto bound = [&](std::string_view name) { return bytes_of(name, call.target.Parameter(name).value_or("")); };
+  scan.range =
+      Intersection(KeyRange::OfPrefix(bytes_of("the prefix", net::PercentDecode(glob.substr(0, glob.size() - 1)))),
+                   KeyRange::OfScan(bound("startrow"), bound("endrow"), scan.reversed));
   scan.piece_cells = LimitIfPositive(call.Number("batchsize", 0));
   Selection& selection = scan.selection;
   for (const std::string& column : call.target.Parameters("column")) {
-    if (!column.empty()) AddColumn(selection.columns, column);
+    if (!column.empty()) AddColumn(selection.columns, bytes_of("a column", column));
   }
   selection.time_range = {call.Number("starttime", 0), call.Number("endtime", kEndOfTime)};
   selection.max_versions = call.Number("maxversions", 1);
@@ -79,6 +90,8 @@ class MultiReader {
     }
     co_await Flush();
     co_await Yield();
+    // The engine asks only during a long read, and each of these may be short.
+    if (sink_.is_abandoned()) throw Error(Code::kUnavailable, "the read was stopped, as its client has gone");
     Selection selection = SelectionOf(row);
     if (row.range) {
       Scan scan = ScanOf(std::move(*row.range), std::move(selection));
@@ -120,6 +133,9 @@ Task<> GetRows(const Call& call) {
   RowPath path = RowPath::Parse(call.path.subspan(1), call.key_encoding());
   Selection selection = path.ToSelection();
   selection.max_versions = call.Number("v", 1);
+  std::shared_ptr<const Filter> filter = call.FilterParameter();
+  // As in HBase, a read of one key does not apply it.
+  if (path.range) selection.filter = std::move(filter);
   const bool is_raw = call.reply_format == Format::kRaw;
   if (is_raw && path.columns.size() != 1) {
     throw Error(Code::kInvalidArgument,

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/scalars.h"
 #include "model/column_name.h"
 #include "net/http_target.h"
-#include "protocol/rest/scalars.h"
 
 namespace cellar::rest {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "base/bytes.h"
+#include "base/scalars.h"
 #include "model/column_name.h"
-#include "protocol/rest/scalars.h"
 
 namespace cellar::rest {
 namespace {
@@ -81,13 +81,16 @@ Condition TakeCondition(GivenRow& row, Check check) {
   return {std::move(column), CompareOp::kEqual, std::move(expected.value).value_or("")};
 }
 
-RowWrite WriteOf(GivenRow& row, Check check) {
+RowWrite WriteOf(GivenRow& row, const RowPath& path, Check check) {
   RowWrite write{std::move(*row.key)};
   if (check == Check::kPut || check == Check::kDelete) write.condition = TakeCondition(row, check);
   write.changes.reserve(row.cells.size());
   for (GivenCell& cell : row.cells) write.changes.push_back(ChangeOf(check, cell));
   // A check=delete of only the expected cell.
-  if (write.changes.empty()) write.changes.push_back({ChangeKind::kDeleteColumn, write.condition->column});
+  if (write.changes.empty()) {
+    write.changes.push_back(
+        {ChangeKind::kDeleteColumn, write.condition->column, {}, NamedTimestamp(path.end_time.value_or(kEndOfTime))});
+  }
   row.cells = std::vector<GivenCell>();
   return write;
 }
@@ -113,7 +116,7 @@ std::vector<RowWrite> WritesOf(std::vector<GivenRow> rows, RowPath path, Check c
   writes.reserve(rows.size());
   for (GivenRow& row : rows) {
     FillFromPath(row, path);
-    writes.push_back(WriteOf(row, check));
+    writes.push_back(WriteOf(row, path, check));
   }
   return writes;
 }

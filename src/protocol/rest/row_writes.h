@@ -17,7 +17,8 @@ Check ParseCheck(std::string_view text);
 // Takes the keys, columns and timestamps that the rows leave out from the path. With a check there is one write.
 std::vector<RowWrite> WritesOf(std::vector<GivenRow> rows, RowPath path, Check check);
 
-// For a DELETE of this path. It has no changes if the time range is empty.
+// For a DELETE of this path. It has no changes if the time range is empty. For a range with no end it leaves out
+// the versions dated in the future.
 RowWrite DeleteOf(const RowPath& path);
 
 }  // namespace cellar::rest

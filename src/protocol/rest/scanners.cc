@@ -90,8 +90,9 @@ Task<> ReadScanner(const Call& call) {
 
   const auto cells = call.BeginCells(CellEncoder::Source::kScanner);
   cells->StopAfterCells(call.reply_format == Format::kRaw ? 1 : batch_cells);
+  std::shared_ptr<Scanners::Delivery> delivery;
   try {
-    co_await call.services.scanners.Fetch(scanner.id, rows, *cells);
+    delivery = co_await call.services.scanners.FetchToDeliver(scanner.id, rows, *cells);
   } catch (const Error& error) {
     if (error.code() != Code::kTableDisabled) throw;
     throw net::HttpError(410, "{}", error.what());
@@ -101,6 +102,9 @@ Task<> ReadScanner(const Call& call) {
     call.response.status = 204;
     call.response.headers.clear();
     call.response.body.Clear();
+    delivery->Confirm();
+  } else {
+    call.response.on_delivered = [delivery] { delivery->Confirm(); };
   }
   call.response.headers.emplace_back("Cache-Control", "no-store");
 }

@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "base/scalars.h"
 #include "protocol/rest/document_writer.h"
 #include "protocol/rest/replies.h"
-#include "protocol/rest/scalars.h"
 #include "rest.pb.h"
 
 namespace cellar::rest {

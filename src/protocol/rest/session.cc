@@ -85,6 +85,8 @@ Task<> Run(const Route& route, net::HttpRequest& request, Call& call) {
   Spool body(resources.spools);
   size_t items = 0;
   if (!route.bodies.empty()) {
+    if (request.Header("content-range"))
+      throw Error(Code::kInvalidArgument, "Content-Range is not supported; send the whole body");
     const std::optional<Format> format = BodyFormat(request, route.bodies);
     ItemCounter counter(format.value_or(Format::kRaw));
     const auto count = [&counter](std::string_view bytes) { counter.Add(bytes); };
@@ -100,8 +102,7 @@ Task<> Run(const Route& route, net::HttpRequest& request, Call& call) {
     items += ItemCounter::CountOf(request.target, ",&");
     call.may_stream = false;
   }
-  Lease memory(resources.requests);
-  if (bytes != 0) co_await resources.Admit(memory, bytes, items);
+  if (bytes != 0) co_await resources.Admit(call.memory, bytes, items);
   if (body.file_bytes() != 0) co_await body.Load();
   call.body.bytes = body.memory();
   co_await route.handler(call);
@@ -130,7 +131,8 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
   } else if (route == routes.end()) {
     AnswerOtherMethod(request, routes, response);
   } else {
-    Call call{services, connection, request, response, target, path};
+    Lease memory(connection.resources().requests);
+    Call call{services, connection, request, response, target, path, memory};
     try {
       co_await Run(*route, request, call);
     } catch (const Error& error) {

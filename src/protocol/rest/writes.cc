@@ -1,16 +1,36 @@
+#include <algorithm>
+#include <chrono>
+
+#include "base/scalars.h"
 #include "protocol/rest/call.h"
 #include "protocol/rest/cell_encoder.h"
 #include "protocol/rest/handlers.h"
 #include "protocol/rest/row_writes.h"
-#include "protocol/rest/scalars.h"
 
 namespace cellar::rest {
 namespace {
 
-Check CheckOf(const Call& call) { return ParseCheck(call.target.Parameter("check").value_or("")); }
+// A misspelt or unsupported parameter may have been meant to hold the change back.
+void RefuseOtherParameters(const Call& call, std::initializer_list<std::string_view> known) {
+  for (const std::string_view name : call.target.ParameterNames()) {
+    if (std::ranges::find(known, name) == known.end()) {
+      throw Error(Code::kInvalidArgument, "{} of a row takes no parameter {}", call.request.method, Quoted(name));
+    }
+  }
+}
+
+// An empty check is none to HBase. Several cells may be a check=put, whose expected cell must not be stored.
+void RefuseEmptyCheck(std::span<const RowWrite> writes) {
+  if (writes.size() != 1 || writes.front().changes.size() != 1) {
+    throw Error(Code::kInvalidArgument, "check is empty; it must be put, delete, increment or append");
+  }
+}
 
 // A raw body is the value of one cell.
-std::vector<GivenRow> RawRows(const Call& call, const RowPath& path) {
+std::vector<GivenRow> RawRows(const Call& call, RowPath& path) {
+  if (!call.request.Header("content-length") && !call.request.Header("transfer-encoding")) {
+    throw net::HttpError(411, "a raw write needs Content-Length, which is 0 for an empty value, or chunks");
+  }
   if (path.columns.size() != 1) {
     throw Error(
         Code::kInvalidArgument,
@@ -20,8 +40,7 @@ std::vector<GivenRow> RawRows(const Call& call, const RowPath& path) {
   rows.front().key = call.request.Header("x-row");
   GivenCell& cell = rows.front().cells.emplace_back();
   cell.column = call.request.Header("x-column");
-  if (const auto timestamp = call.request.Header("x-timestamp"))
-    cell.timestamp = ParseNumber("X-Timestamp", *timestamp);
+  if (const auto timestamp = call.request.Header("x-timestamp")) path.end_time = ParseNumber("X-Timestamp", *timestamp);
   cell.value = call.body.bytes;
   return rows;
 }
@@ -51,11 +70,45 @@ Task<> WriteChecked(const Call& call, const TableName& table, const RowWrite& wr
   if (result_format) EncodeResult(call, *result_format, write.row, result);
 }
 
+// Adds to a write the delete of each version that it is shown.
+class VersionDeleter final : public RowSink {
+ public:
+  VersionDeleter(RowWrite& write, size_t items_max) : write_(write), items_max_(items_max) {}
+
+  void BeginRow(std::string_view /*key*/) override {}
+  void AddCell(const CellView& cell) override {
+    constexpr size_t kItemBytes = 128;
+    CheckItemCount(items_ += 1 + ((cell.family.size() + cell.qualifier.size()) / kItemBytes), items_max_);
+    Column column{std::string(cell.family), std::string(cell.qualifier)};
+    write_.changes.push_back({ChangeKind::kDeleteVersion, std::move(column), {}, cell.timestamp});
+  }
+  void EndRow(bool /*more*/) override {}
+
+ private:
+  RowWrite& write_;
+  size_t items_max_;
+  size_t items_ = 0;
+};
+
+// One delete dated at the end of time would also hide every later write, so these go one by one.
+Task<> AddFutureVersions(const Call& call, const TableName& table, const RowPath& path, RowWrite& write) {
+  auto selection = std::make_shared<Selection>(path.ToSelection());
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  selection->time_range.min = std::chrono::duration_cast<std::chrono::milliseconds>(now).count() + 1;
+  selection->max_versions = kUnlimited;
+  const Get get{path.key, std::move(selection)};
+  const std::span gets(&get, 1);
+  VersionDeleter deleter(write, call.body.items_max);
+  co_await call.services.tables.Read(table, gets, deleter);
+}
+
 }  // namespace
 
 Task<> WriteRows(const Call& call) {
   const TableName table = call.table();
-  const Check check = CheckOf(call);
+  RefuseOtherParameters(call, {"check", "rr", "e"});
+  const std::optional<std::string> check_name = call.target.Parameter("check");
+  const Check check = ParseCheck(check_name.value_or(""));
   RowPath path = RowPath::Parse(call.path.subspan(1), call.key_encoding());
   std::vector<RowWrite> writes;
   const auto decode = [&] {
@@ -64,6 +117,7 @@ Task<> WriteRows(const Call& call) {
   };
   co_await call.Decode(decode);
   if (check == Check::kNone) {
+    if (check_name) RefuseEmptyCheck(writes);
     co_await call.services.tables.WriteBatch(table, writes);
   } else {
     co_await WriteChecked(call, table, writes.front());
@@ -71,11 +125,14 @@ Task<> WriteRows(const Call& call) {
 }
 
 Task<> DeleteRow(const Call& call) {
-  if (CheckOf(call) != Check::kNone) {
+  if (call.target.Parameter("check")) {
     throw Error(Code::kInvalidArgument, "DELETE takes no check; send PUT with check=delete and the expected cell");
   }
   const TableName table = call.table();
-  const RowWrite write = DeleteOf(RowPath::Parse(call.path.subspan(1), call.key_encoding()));
+  RefuseOtherParameters(call, {"e"});
+  const RowPath path = RowPath::Parse(call.path.subspan(1), call.key_encoding());
+  RowWrite write = DeleteOf(path);
+  if (path.start_time == 0 && path.end_time == kEndOfTime) co_await AddFutureVersions(call, table, path, write);
   co_await call.services.tables.Write(table, write);
 }
 

@@ -45,6 +45,11 @@ class GetFilters {
       throw Error(Code::kTooLarge, "the filters of these gets take over {} bytes of memory; send fewer at once",
                   kFilterMemoryBytesMax);
     }
+    expanded_size_ += last_filter_->expanded_size;
+    if (expanded_size_ > kCallExpandedSizeMax) {
+      throw Error(Code::kTooLarge, "the regular expressions of these gets expand past {}; send fewer at once",
+                  kCallExpandedSizeMax);
+    }
     return last_filter_;
   }
 
@@ -52,6 +57,7 @@ class GetFilters {
   const hbase2::TGet* last_given_ = nullptr;
   std::shared_ptr<const Filter> last_filter_;
   size_t bytes_ = 0;
+  size_t expanded_size_ = 0;
 };
 
 std::vector<Get> GetsOf(std::span<hbase2::TGet> givens) {
