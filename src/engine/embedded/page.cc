@@ -81,7 +81,7 @@ inline uint64_t PageReader::ReadNumber() {
 inline std::string_view PageReader::ReadBytes() {
   const uint64_t length = ReadNumber();
   if (length > rest_.size()) ThrowDamaged();
-  const std::string_view bytes(rest_.data(), length);
+  const std::string_view bytes = rest_.substr(0, length);
   rest_.remove_prefix(length);
   return bytes;
 }

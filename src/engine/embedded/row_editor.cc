@@ -165,7 +165,8 @@ void RowEditor::SplitOff(Pages::iterator page, size_t cells) {
   const StoredCell& last = *std::prev(cut);
   // A bound at the end of a column sends that column's later versions to the same key, which leaves no tombstone.
   const bool ends_column = cut == rest.cells.end() || !cut->SameColumn(last);
-  OwnedPosition bound(ends_column ? Position::ColumnEnd(last.family, last.qualifier) : static_cast<Position>(last));
+  OwnedPosition bound(ends_column ? Position::ColumnEnd(last.family, last.qualifier)
+                                  : Position{last.family, last.qualifier, last.timestamp});
   Page first{
       std::move(rest.covers_from), {rest.cells.begin(), cut}, nullptr, rest.stored ? rest.stored : rest.borrowed, true};
   rest.covers_from = bound;

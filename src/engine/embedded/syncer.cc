@@ -9,6 +9,10 @@ namespace cellar::embedded {
 namespace {
 
 constexpr std::chrono::milliseconds kUnawaitedWriteDelay(20);
+// A sync costs as much CPU as several writes. So when many clients are writing, it waits briefly for those that the
+// last one released to come back. A few clients never wait.
+constexpr size_t kCrowd = 8;
+constexpr std::chrono::microseconds kGatheringMax(400);
 
 }  // namespace
 
@@ -47,9 +51,9 @@ bool Syncer::Enqueue(const Waiter& waiter) {
   std::unique_lock lock(mutex_);
   if (failed_ || durable() >= waiter.sequence) return false;
   waiters_.push_back(waiter);
-  const bool is_first = waiters_.size() == 1;
+  const bool wakes = waiters_.size() == 1 || waiters_.size() == expected_waiters_;
   lock.unlock();
-  if (is_first) wanted_.notify_one();
+  if (wakes) wanted_.notify_one();
   return true;
 }
 
@@ -74,6 +78,7 @@ void Syncer::Serve() {
     std::unique_lock lock(mutex_);
     wanted_.wait(lock, [&] { return is_urgent() || sync_soon_; });
     wanted_.wait_for(lock, kUnawaitedWriteDelay, is_urgent);
+    wanted_.wait_for(lock, kGatheringMax, [this] { return waiters_.size() >= expected_waiters_; });
     if (failed_) return;
     last = stopping_;
     lock.unlock();
@@ -99,11 +104,13 @@ void Syncer::ReleaseWaiters() {
   std::map<Executor*, std::vector<std::coroutine_handle<>>> released;
   {
     const std::lock_guard lock(mutex_);
-    std::erase_if(waiters_, [&](const Waiter& waiter) {
+    const size_t waiting = waiters_.size();
+    const size_t done = std::erase_if(waiters_, [&](const Waiter& waiter) {
       if (!failed_ && waiter.sequence > durable()) return false;
       released[waiter.continuation.executor].push_back(waiter.continuation.task);
       return true;
     });
+    expected_waiters_ = done >= kCrowd ? waiting : 0;
   }
   for (auto& [executor, tasks] : released) {
     executor->Post([tasks = std::move(tasks)] {

@@ -58,6 +58,8 @@ class Syncer {
   std::mutex mutex_;
   std::condition_variable wanted_;
   std::vector<Waiter> waiters_;
+  // How many the next sync may wait for: in a crowd, those just released and those still waiting.
+  size_t expected_waiters_ = 0;
   bool failed_ = false;
   bool stopping_ = false;
   std::jthread thread_;

@@ -26,7 +26,7 @@ class MessageTransport final : public apache::thrift::transport::TVirtualTranspo
 
   std::string_view Take(size_t count) {
     if (count > bytes_.size()) ThrowMismatch();
-    const std::string_view taken(bytes_.data(), count);
+    const std::string_view taken = bytes_.substr(0, count);
     bytes_.remove_prefix(count);
     return taken;
   }
