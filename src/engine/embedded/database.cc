@@ -59,6 +59,8 @@ class Listener final : public rocksdb::EventListener {
 
 rocksdb::BlockBasedTableOptions TableFileSettings(const Options& options) {
   rocksdb::BlockBasedTableOptions table;
+  // Scans and compaction gain from larger blocks, and reads that miss the row cache lose.
+  table.block_size = 8 * kKiB;
   table.block_cache = rocksdb::NewLRUCache(options.block_cache_bytes, 4);
   // Every write first reads its row, and the filter makes that cheap for a new one.
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));

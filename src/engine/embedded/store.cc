@@ -103,6 +103,9 @@ void Store::Commit(PageBatch& batch, const Effort& effort) {
     syncer_.Fail(status.ToString());
     throw Error(Code::kOutcomeUnknown, "outcome unknown: the write could not be stored: {}", status.ToString());
   }
+  // A bulk load would push out the rows that are in use.
+  constexpr size_t kCachedTailsMax = 8;
+  if (batch.tails.size() > kCachedTailsMax) return;
   for (const PageBatch::Tail& tail : batch.tails) {
     if (!tail.page.empty()) tails_.Add(tail.key, tail.page);
   }
