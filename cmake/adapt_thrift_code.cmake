@@ -19,3 +19,8 @@ foreach(source ${NAME}_types.cpp ${SERVICE}.cpp)
 
   file(WRITE ${DIRECTORY}/${source} "${code}")
 endforeach()
+
+# Generated code stores whatever number arrives in an enum, which is defined only if its type is fixed.
+file(READ ${DIRECTORY}/${NAME}_types.h code)
+string(REPLACE "enum type {" "enum type : int32_t {" code "${code}")
+file(WRITE ${DIRECTORY}/${NAME}_types.h "${code}")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <boost/endian/conversion.hpp>
 #include <cstddef>
@@ -32,7 +33,7 @@ std::string BigEndian(Integer value) {
 template <typename Integer>
 Integer ReadBigEndian(std::string_view bytes) {
   Integer value{};
-  std::memcpy(&value, bytes.data(), sizeof(Integer));
+  std::copy_n(bytes.begin(), sizeof(Integer), reinterpret_cast<char*>(&value));
   return boost::endian::big_to_native(value);
 }
 

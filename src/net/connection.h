@@ -39,6 +39,9 @@ class Connection {
   virtual Task<> Receive() = 0;
   virtual Task<bool> AwaitRequest() = 0;
 
+  // Ask between requests. False once the server is shutting down and those that had arrived are consumed.
+  [[nodiscard]] virtual bool takes_requests() const = 0;
+
   virtual Spool& output() = 0;
   // Sends `head` and then the output, and clears it. A slow reader only keeps its own task waiting.
   virtual Task<> Flush(std::string_view head) = 0;

@@ -269,7 +269,7 @@ std::string OwnUrl(const HttpRequest& request, const Connection& connection) {
 }
 
 Task<> ServeHttp(Connection& connection, HttpHandler handler) {
-  for (bool more = true; more;) {
+  for (bool more = true; more && connection.takes_requests();) {
     if (connection.input().empty()) more = co_await connection.AwaitRequest();
     if (more) more = co_await ServeOne(connection, handler);
   }

@@ -210,7 +210,10 @@ Task<> SocketConnection::Finish() {
 void SocketConnection::Drain() {
   draining_ = true;
   error_code ignored;
-  if (awaiting_request_ && socket_.available(ignored) == 0) std::ignore = socket_.cancel(ignored);
+  const size_t arrived = socket_.available(ignored);
+  // A client that never stops sending must not keep the server until its patience runs out.
+  bytes_to_drain_ = input().size() + std::min(arrived, kLargeBufferBytes);
+  if (awaiting_request_ && arrived == 0) std::ignore = socket_.cancel(ignored);
 }
 
 void SocketConnection::Abort() {

@@ -18,7 +18,11 @@ class SocketConnection final : public Connection {
   SocketConnection(Socket socket, const Resources& resources);
 
   [[nodiscard]] std::string_view input() const override { return {buffer_.get() + begin_, end_ - begin_}; }
-  void Consume(size_t bytes) override { begin_ += bytes; }
+  void Consume(size_t bytes) override {
+    begin_ += bytes;
+    bytes_to_drain_ -= std::min(bytes_to_drain_, bytes);
+  }
+  [[nodiscard]] bool takes_requests() const override { return !draining_ || bytes_to_drain_ != 0; }
   Task<> Receive() override;
   Task<bool> AwaitRequest() override;
   Spool& output() override { return output_; }
@@ -51,6 +55,7 @@ class SocketConnection final : public Connection {
   size_t end_ = 0;
   bool awaiting_request_ = false;
   bool draining_ = false;
+  size_t bytes_to_drain_ = 0;
   std::optional<std::chrono::steady_clock::time_point> probe_at_;
 };
 

@@ -89,9 +89,10 @@ Task<bool> ServeStreamCall(net::Connection& connection, Dispatcher& dispatcher) 
     co_await connection.Receive();
   }
   if (!call.refusal()) co_await call.Dispatch();
-  if (malformed || connection.input().empty()) co_await dispatcher.Settle();
+  const bool is_last = malformed || !connection.takes_requests();
+  if (is_last || connection.input().empty()) co_await dispatcher.Settle();
   if (connection.output().size() > kUnsentBytesMax) co_await connection.Flush({});
-  co_return !malformed;
+  co_return !is_last;
 }
 
 Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, net::HttpRequest& request,
