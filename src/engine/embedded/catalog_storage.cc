@@ -97,6 +97,7 @@ Catalog LoadCatalog(rocksdb::DB& db) {
   const std::string end = PrefixEnd(kCatalogPrefix);
   const rocksdb::Slice end_slice(end);
   rocksdb::ReadOptions options;
+  options.ignore_range_deletions = true;  // See PageSource.
   options.iterate_upper_bound = &end_slice;
   const std::unique_ptr<rocksdb::Iterator> entry(db.NewIterator(options));
   Catalog catalog;

@@ -25,6 +25,7 @@ class Effort {
   explicit Effort(Kind kind)
       : may_block_(kind == Kind::kBlocking), bytes_left_(may_block_ ? kBlockingTurnBytes : kQuickTurnBytes) {
     thread_may_block = may_block_;
+    thread_read_failed = false;
   }
   Effort(const Effort&) = delete;
   Effort& operator=(const Effort&) = delete;
@@ -32,6 +33,10 @@ class Effort {
 
   // For code that RocksDB calls.
   static bool ThreadMayBlock() { return thread_may_block; }
+  static void NoteFailedRead() { thread_read_failed = true; }
+
+  // Whether a file could not be read during this turn, whatever RocksDB made of it.
+  [[nodiscard]] static bool ReadFailed() { return thread_read_failed; }
   [[nodiscard]] bool may_block() const { return may_block_; }
 
   void Spend(size_t bytes) { bytes_left_ -= static_cast<int64_t>(bytes); }
@@ -53,6 +58,7 @@ class Effort {
   static constexpr int64_t kBlockingTurnBytes = 8 * kMiB;
 
   static inline thread_local bool thread_may_block = true;
+  static inline thread_local bool thread_read_failed = false;
 
   bool may_block_;
   int64_t bytes_left_;

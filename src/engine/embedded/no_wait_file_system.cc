@@ -27,6 +27,7 @@ class NoWaitFile final : public rocksdb::FSRandomAccessFile {
       const ssize_t read = ::preadv2(file_.get(), &rest, 1, static_cast<off_t>(offset + done), flags);
       if (read == 0) break;
       if (read < 0) {
+        Effort::NoteFailedRead();
         *result = {};
         return IOStatus::IOError("cannot read " + path_, LastSystemError());
       }

@@ -12,8 +12,9 @@ constexpr uint64_t kQuickSkipsMax = 4096;
 
 void CheckRead(const rocksdb::Status& status, const Effort& effort) {
   // A refusal to wait looks like any I/O error. A real one will happen again on the pool.
-  if (!status.ok() && !effort.may_block()) throw Pause();
+  if ((!status.ok() || Effort::ReadFailed()) && !effort.may_block()) throw Pause();
   Check(status);
+  if (Effort::ReadFailed()) throw Error(Code::kUnavailable, "the store failed to read a file");
 }
 
 }  // namespace
@@ -29,9 +30,8 @@ bool ReadPage(rocksdb::DB& db, std::string_view key, bool cache_blocks, Effort& 
   options.fill_cache = cache_blocks;
   const rocksdb::Status status = db.Get(options, db.DefaultColumnFamily(), key, &page);
   effort.SpendOnEntry(page.size());
-  if (status.IsNotFound()) return false;
-  CheckRead(status, effort);
-  return true;
+  CheckRead(status.IsNotFound() ? rocksdb::Status::OK() : status, effort);
+  return status.ok();
 }
 
 PageSource::PageSource(rocksdb::DB& db, Options options, Effort& effort)
@@ -39,6 +39,9 @@ PageSource::PageSource(rocksdb::DB& db, Options options, Effort& effort)
   rocksdb::ReadOptions read;
   read.snapshot = options_.snapshot;
   read.fill_cache = options_.cache_blocks;
+  // Cellar deletes no ranges. Looking for them, RocksDB 7.8 loses an error in the first read of a file and skips the
+  // rest of that level.
+  read.ignore_range_deletions = true;
   read.iterate_lower_bound = &low_;
   read.iterate_upper_bound = &high_;
   read.max_skippable_internal_keys = effort.may_block() ? 0 : kQuickSkipsMax;
@@ -67,7 +70,7 @@ bool PageSource::SeekBefore(std::string_view row_prefix) {
 }
 
 bool PageSource::Landed() {
-  if (!iterator_->Valid()) {
+  if (!iterator_->Valid() || Effort::ReadFailed()) {
     CheckRead(iterator_->status(), effort_);
     return false;
   }
