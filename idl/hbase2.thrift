@@ -303,6 +303,33 @@ struct TOnlineLogRecord {
   16: optional i64 fsReadTime
 }
 
+// This and the next two are Cellar's own; docs/retries.md explains them.
+struct TCellarInfo {
+  1: required string version
+  2: required string clusterId
+  3: required list<string> features
+  4: required i64 tokenWindowMs
+  5: required i64 nowMs
+  6: optional i32 riakHttpPort
+}
+
+struct TBoundedIncrement {
+  1: required binary row
+  2: required binary family
+  3: required binary qualifier
+  4: required i64 amount
+  5: optional i64 minimum
+  6: optional i64 maximum
+  7: optional bool decimalText
+  8: optional TDurability durability
+  9: optional map<binary, binary> attributes
+}
+
+struct TBoundedResult {
+  1: required bool applied
+  2: required i64 value
+}
+
 exception TIOError {
   1: optional string message
   2: optional bool canRetry
@@ -457,4 +484,15 @@ service THBaseService {
   list<bool> clearSlowLogResponses(1: set<TServerName> serverNames) throws (1: TIOError io)
 
   string getClusterId()
+
+  // Cellar's own calls, which HBase's gateway answers with "unknown method".
+
+  TCellarInfo cellarInfo() throws (1: TIOError io)
+
+  bool cellarTakesTokens(1: required binary table) throws (1: TIOError io)
+
+  TBoundedResult cellarIncrementWithin(
+    1: required binary table,
+    2: required TBoundedIncrement increment
+  ) throws (1: TIOError io)
 }
