@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 from support.client import Connection, Table  # noqa: E402
 from support.process import BINARY, HOST, Launch, Server  # noqa: E402
 from support.rest import Rest  # noqa: E402
+from support.zookeeper import ZooKeeper  # noqa: E402
 
 # Python's HTTP clients would send even loopback requests to a configured proxy.
 os.environ["no_proxy"] = HOST
@@ -38,6 +39,13 @@ def launch(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Launch]:
     yield start
     for own in servers:
         own.kill()
+
+
+@pytest.fixture(scope="session")
+def zookeeper(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ZooKeeper]:
+    """Shared, so each test announces under a root of its own."""
+    with ZooKeeper(tmp_path_factory.mktemp("zookeeper")) as shared:
+        yield shared
 
 
 @pytest.fixture
