@@ -14,7 +14,7 @@ LAYERS: dict[str, set[str]] = {
     "engine": {"base", "model"},
     "service": {"base", "model", "crdt", "engine"},
     "net": {"base", "model"},
-    "protocol": {"base", "model", "service", "net"},
+    "protocol": {"base", "model", "crdt", "service", "net"},
     "cli": {"base", "model", "crdt", "engine", "service", "net", "protocol"},
 }
 

@@ -62,6 +62,7 @@ void Serve(const ServeOptions& options) {
   embedded::EmbeddedEngine engine(
       {options.data, memory.block_cache, memory.row_cache, memory.memtables, memory.rewrite_bytes_max}, pool);
   Services services(engine, {options.scanner_timeout, memory.scanners});
+  RunBlocking(services.Start());
 
   SpoolSpace spools{options.data, Budget(memory.spools), Budget(kSpoolDiskBytesMax), pool};
   Budget requests(memory.requests);

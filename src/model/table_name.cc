@@ -18,6 +18,7 @@ bool HasLegalLength(std::string_view name) { return !name.empty() && name.size()
 }  // namespace
 
 void ValidateNamespaceName(std::string_view name) {
+  if (name == kInternalNamespace) throw Error(Code::kInvalidArgument, "namespace {} is reserved", Quoted(name));
   if (!HasLegalLength(name) || !std::ranges::all_of(name, IsWordByte)) {
     throw Error(Code::kInvalidArgument, "illegal namespace name {}: use 1 to {} letters, digits and '_'", Quoted(name),
                 kNameBytesMax);
@@ -42,6 +43,16 @@ TableName TableName::Parse(std::string_view text) {
   const size_t colon = text.find(':');
   if (colon == std::string_view::npos) return {{}, text};
   return {text.substr(0, colon), text.substr(colon + 1)};
+}
+
+TableName TableName::Trusted(std::string text) {
+  TableName name;
+  name.text_ = std::move(text);
+  return name;
+}
+
+TableName TableName::Internal(std::string_view qualifier) {
+  return Trusted(fmt::format("{}:{}", kInternalNamespace, qualifier));
 }
 
 std::string_view TableName::name_space() const {

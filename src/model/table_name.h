@@ -8,6 +8,8 @@ namespace cellar {
 constexpr std::string_view kDefaultNamespace = "default";
 // Always listed and never writable, as tools that know HBase expect.
 constexpr std::string_view kSystemNamespace = "hbase";
+// Holds Cellar's own tables. It is never listed, and as it is no legal name, no client can reach it.
+constexpr std::string_view kInternalNamespace = "cellar_internal";
 
 // Throws kInvalidArgument.
 void ValidateNamespaceName(std::string_view name);
@@ -21,6 +23,11 @@ class TableName {
   // From `qualifier` or `namespace:qualifier`.
   static TableName Parse(std::string_view text);
 
+  // For names that no client gave, which may be in the internal namespace.
+  static TableName Trusted(std::string text);
+  static TableName Internal(std::string_view qualifier);
+
+  [[nodiscard]] bool is_internal() const { return name_space() == kInternalNamespace; }
   [[nodiscard]] std::string_view name_space() const;
   [[nodiscard]] std::string_view qualifier() const { return std::string_view(text_).substr(text_.find(':') + 1); }
   // Leaves out the default namespace.
@@ -29,6 +36,8 @@ class TableName {
   bool operator==(const TableName&) const = default;
 
  private:
+  TableName() = default;
+
   std::string text_;
 };
 

@@ -33,6 +33,7 @@ void KeepMatching(std::vector<TableInfo>& tables, const std::string& pattern) {
 
 Task<std::vector<TableInfo>> Schemas::ListTables(std::optional<std::string> pattern) {
   std::vector<TableInfo> tables = co_await engine_.ListTables();
+  std::erase_if(tables, [](const TableInfo& table) { return table.schema.name.is_internal(); });
   if (pattern) KeepMatching(tables, *pattern);
   co_return tables;
 }
@@ -106,8 +107,14 @@ Task<> Schemas::DropFamily(const TableName& table, const std::string& family) {
   });
 }
 
+Task<std::vector<NamespaceSchema>> Schemas::ListNamespaces() {
+  std::vector<NamespaceSchema> namespaces = co_await engine_.ListNamespaces();
+  std::erase_if(namespaces, [](const NamespaceSchema& each) { return each.name == kInternalNamespace; });
+  co_return namespaces;
+}
+
 Task<NamespaceSchema> Schemas::DescribeNamespace(const std::string& name) {
-  const std::vector<NamespaceSchema> namespaces = co_await engine_.ListNamespaces();
+  const std::vector<NamespaceSchema> namespaces = co_await ListNamespaces();
   const auto found = std::ranges::find(namespaces, name, &NamespaceSchema::name);
   if (found == namespaces.end()) ThrowNamespaceNotFound(name);
   co_return *found;
@@ -124,7 +131,7 @@ Task<> Schemas::AlterNamespace(const NamespaceSchema& schema) {
 }
 
 Task<> Schemas::DropNamespace(const std::string& name) {
-  if (name == kDefaultNamespace || name == kSystemNamespace) {
+  if (name == kDefaultNamespace || name == kSystemNamespace || name == kInternalNamespace) {
     throw Error(Code::kRefused, "namespace {} is reserved and cannot be deleted", Quoted(name));
   }
   return engine_.DropNamespace(name);

@@ -37,7 +37,7 @@ class Schemas {
   Task<> DropTable(const TableName& table) { return engine_.DropTable(table); }
   Task<> Compact(const TableName& table, bool major) { return engine_.Compact(table, major); }
 
-  Task<std::vector<NamespaceSchema>> ListNamespaces() { return engine_.ListNamespaces(); }
+  Task<std::vector<NamespaceSchema>> ListNamespaces();
   // Throws kNamespaceNotFound.
   Task<NamespaceSchema> DescribeNamespace(const std::string& name);
   Task<> CreateNamespace(const NamespaceSchema& schema);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/keys/key_store.h"
 #include "service/scanners.h"
 #include "service/schemas.h"
 #include "service/tables.h"
@@ -9,11 +10,15 @@ namespace cellar {
 // All that a protocol can ask for.
 struct Services {
   Services(Engine& engine, Scanners::Limits scanner_limits)
-      : tables(engine), scanners(tables, scanner_limits), schemas(engine) {}
+      : tables(engine), scanners(tables, scanner_limits), schemas(engine), keys(engine) {}
+
+  // Call it once, before serving.
+  Task<> Start() { co_await keys.Start(); }
 
   Tables tables;
   Scanners scanners;
   Schemas schemas;
+  KeyStore keys;
 };
 
 }  // namespace cellar

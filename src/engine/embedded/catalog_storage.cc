@@ -104,7 +104,7 @@ Catalog LoadCatalog(rocksdb::DB& db) {
   for (entry->Seek(kCatalogPrefix); entry->Valid(); entry->Next()) {
     const std::string name = entry->key().ToString().substr(2);
     if (entry->key().starts_with(kTablePrefix)) {
-      catalog.tables[name] = Decode(TableName::Parse(name), Parse<stored::Table>(*entry));
+      catalog.tables[name] = Decode(TableName::Trusted(name), Parse<stored::Table>(*entry));
     } else if (entry->key().starts_with(kNamespacePrefix)) {
       catalog.namespaces[name] = Decode(Parse<stored::Namespace>(*entry).configuration());
     } else if (entry->key() == kStoreKey) {

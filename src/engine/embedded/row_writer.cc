@@ -47,6 +47,8 @@ RowEditor& RowWriter::markers() {
 }
 
 void RowWriter::Remember(ChangeKind kind, const Position& deleted, bool named, const Retention& retention) {
+  // Markers only stop puts that name a timestamp, which Cellar's own tables never get.
+  if (table_.schema.name.is_internal()) return;
   const bool dated_in_future = named && deleted.timestamp > now_;
   if (dated_in_future) future_deletes_.Expect(deleted.timestamp, means_.effort);
   DeleteMarkers(markers(), now_).Record(kind, deleted, dated_in_future, retention);

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "crdt/entry.h"
+#include "crdt/recent_removals.h"
+
+namespace cellar::crdt {
+
+// The site that is making a change.
+struct Site {
+  // Renewed when the site's data is restored or copied.
+  uint64_t id = 0;
+  // A random number, which becomes the actor if the site has none for the key.
+  Actor spare_actor = 0;
+  uint64_t now_us = 0;
+  // Without peers nothing can be concurrent with a removal, so it leaves no metadata.
+  bool has_peers = false;
+};
+
+// What a site holds about a key besides its entries. Only the clock is replicated.
+struct Head {
+  Clock clock;
+  // The actor that the site with this id writes as.
+  uint64_t site = 0;
+  Actor actor = 0;
+  // How many members of the root are stored as present.
+  uint64_t size = 0;
+  RecentRemovals recent_removals;
+};
+
+using Entries = std::map<std::string, Entry, std::less<>>;
+
+// A key's head and as many of its entries as a change needs: those that it names, and their ancestors.
+struct State {
+  // An empty entry if there is none.
+  [[nodiscard]] const Entry& At(std::string_view path) const;
+  [[nodiscard]] const Entry& root() const { return At({}); }
+  [[nodiscard]] bool exists() const { return root().present(); }
+
+  Head head;
+  Entries entries;
+};
+
+// What took a site's key from one clock to another: each entry that changed, as it now is. Any site that has reached
+// `since` can merge it, any number of times.
+struct Delta {
+  Clock since;
+  Clock clock;
+  Entries entries;
+};
+
+// One change of a state, made by this site.
+class Edit {
+ public:
+  Edit(State& state, const Site& site);
+
+  // The entry, to be changed. Removals that reach it have been carried out.
+  Entry& Touch(std::string_view path);
+  // The change's dot, which is taken when first asked for.
+  Dot dot();
+  // Removes what `context` has seen of the entry and all inside it, or without a context all that is there. If it may
+  // have entries inside, it is left `sweeping`: see FinishSweep().
+  void Remove(std::string_view path, bool has_inside, const std::optional<Clock>& context);
+  // Follows the stamps of the entry's items.
+  [[nodiscard]] Stamp StampAfter(const Entry& entry) const;
+  // Ends a sweep that began when the entry's `removed` was `swept`, and has touched every entry inside since.
+  void FinishSweep(std::string_view path, const Clock& swept);
+
+  // Its entries are also what must be stored; an empty one is to be deleted.
+  Delta Finish();
+
+  [[nodiscard]] State& state() { return state_; }
+  [[nodiscard]] const Site& site() const { return site_; }
+
+ private:
+  [[nodiscard]] Clock Usable(const Clock& context) const;
+
+  State& state_;
+  const Site& site_;
+  Clock since_;
+  std::optional<Dot> dot_;
+  bool has_removals_;
+  // The entries touched, as they were.
+  Entries before_;
+};
+
+// All of a state that holds every entry. `other_paths` are those of the receiver, which learns what is gone from them.
+Delta WholeDelta(const State& state, const Entries& other_paths);
+
+// Returns what changed here, to store and pass on. Returns nothing, and changes nothing, if the delta must wait for
+// earlier ones.
+std::optional<Delta> Merge(State& state, const Delta& delta, const Site& site);
+
+}  // namespace cellar::crdt

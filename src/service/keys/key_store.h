@@ -1,0 +1,63 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "crdt/state.h"
+#include "engine/engine.h"
+
+namespace cellar {
+
+// Keeps the state of each data type and object in one row: a cell for each entry, named by its path, and then a cell
+// for the head. A key that does not exist has no row.
+class KeyStore {
+ public:
+  static constexpr std::string_view kEntryFamily = "e";
+  static constexpr std::string_view kHeadFamily = "h";
+
+  explicit KeyStore(Engine& engine) : engine_(engine) {}
+
+  // Creates the table if need be. Call it once, before anything else.
+  Task<> Start();
+
+  // Columns for the calls below: only the head, to which AddEntry() adds.
+  static ColumnSet HeadColumn();
+  static void AddEntry(ColumnSet& columns, std::string_view path) { columns.Add(kEntryFamily, path); }
+
+  struct Decision {
+    // What to store, with the head. Entries that were not read may be overwritten or deleted too.
+    std::optional<crdt::Delta> delta{};
+    // Deletes the whole row instead, whatever its size.
+    bool erases = false;
+    // A small result, which a retry with the same token is given again.
+    std::string reply{};
+  };
+  // It may run more than once, on any thread. Whatever it throws reaches the caller, with nothing written.
+  using Decide = absl::FunctionRef<Decision(crdt::State&, const crdt::Site&)>;
+
+  // Reads the columns, decides and writes as one atomic step. Returns the reply.
+  Task<std::string> Change(const std::string& row, const ColumnSet& columns, Decide decide,
+                           Durability durability = Durability::kSync);
+
+  // The selected cells at one instant. An empty set of columns is the whole key.
+  Task<crdt::State> Read(const std::string& row, Selection selection);
+
+  // For reads that a State could not hold, and scans of many keys.
+  [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] const TableName& table() const { return table_; }
+  // Adds a cell of the table to the state.
+  static void Load(const CellView& cell, crdt::State& state);
+
+ private:
+  [[nodiscard]] crdt::Site SiteNow() const;
+
+  Engine& engine_;
+  TableName table_ = TableName::Internal("keys");
+  uint64_t site_id_ = 0;
+};
+
+}  // namespace cellar
