@@ -11,6 +11,9 @@ add_executable(cellar-bench EXCLUDE_FROM_ALL
   loadgen/measure.cc
   loadgen/rest/http.cc
   loadgen/rest/workloads.cc
+  loadgen/riak/http_workloads.cc
+  loadgen/riak/protobuf_workloads.cc
+  loadgen/riak/tally.cc
   loadgen/thrift2/call_builder.cc
   loadgen/thrift2/check_and_put.cc
   loadgen/thrift2/increments.cc

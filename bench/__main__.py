@@ -44,6 +44,7 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
     tables = {
         Protocol.THRIFT: TableShape(options.rows, options.cells, options.value_size),
         Protocol.REST: TableShape(options.rest_rows, cells=1, value_size=1000),
+        **dict.fromkeys((Protocol.RIAK_HTTP, Protocol.RIAK_PB), TableShape(options.riak_keys, cells=1, value_size=1)),
     }
     peers = {Protocol.THRIFT: options.peer, Protocol.REST: options.rest_peer}
     loadgen = LoadGenerator(BUILD / "cellar-bench", options.connections, options.threads, tables)
@@ -51,10 +52,11 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
     yardstick = synced_increments_per_second(directory, options.runs) if options.redis else None
     comparisons: list[Comparison] = []
     with running_cellar(options.server, directory, options.serve_options) as cellar:
-        for protocol, peer in peers.items():
+        for protocol in Protocol:
+            peer = peers.get(protocol)
             endpoints = [cellar[protocol], Endpoint("peer", peer)] if peer else [cellar[protocol]]
             chosen = [workload for workload in workloads if workload.protocol == protocol]
-            if chosen and LOADS[protocol] not in chosen:
+            if chosen and protocol in LOADS and LOADS[protocol] not in chosen:
                 for endpoint in endpoints:
                     loadgen.run(LOADS[protocol], endpoint, options.duration)
             comparisons += [compare(loadgen, workload, endpoints, options) for workload in chosen]
@@ -62,6 +64,7 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
 
     print(markdown_table(comparisons, yardstick), end="\n\n")
     print(f"Thrift has {tables[Protocol.THRIFT]}, and REST {tables[Protocol.REST]}.")
+    print(f"Riak's buckets have {options.riak_keys:,} keys.")
     print(f"{options.connections:,} connections; medians of {options.runs} x {options.duration:g} s.")
     print(f"Cellar's peak RSS was {peak_rss:,.0f} MiB.")
     if yardstick:

@@ -9,6 +9,13 @@ from bench.loadgen_runner import Endpoint
 from bench.processes import LOOPBACK, BenchError, free_ports, serving
 from bench.workloads import Protocol
 
+LISTENERS = {
+    Protocol.THRIFT: "--thrift",
+    Protocol.REST: "--rest",
+    Protocol.RIAK_HTTP: "--riak-http",
+    Protocol.RIAK_PB: "--riak-pb",
+}
+
 
 def is_healthy(admin_port: int) -> bool:
     try:
@@ -23,13 +30,13 @@ def is_healthy(admin_port: int) -> bool:
 def running_cellar(
     binary: Path, directory: Path, extra_arguments: Sequence[str]
 ) -> Iterator[Mapping[Protocol, Endpoint]]:
-    thrift_port, rest_port, admin_port = free_ports(3)
-    thrift, rest = f"{LOOPBACK}:{thrift_port}", f"{LOOPBACK}:{rest_port}"
-    command = [str(binary), "serve", "--data", str(directory / "data")]
-    command += ["--thrift", thrift, "--rest", rest, "--admin", f"{LOOPBACK}:{admin_port}"]
-    command += ["--riak-http", "off", "--riak-pb", "off", *extra_arguments]
-    with serving(command, directory / "cellar.log", lambda: is_healthy(admin_port)) as pid:
-        yield {Protocol.THRIFT: Endpoint("Cellar", thrift, pid), Protocol.REST: Endpoint("Cellar", rest, pid)}
+    admin_port, *ports = free_ports(1 + len(LISTENERS))
+    addresses = {protocol: f"{LOOPBACK}:{port}" for protocol, port in zip(LISTENERS, ports, strict=True)}
+    command = [str(binary), "serve", "--data", str(directory / "data"), "--admin", f"{LOOPBACK}:{admin_port}"]
+    for protocol, option in LISTENERS.items():
+        command += [option, addresses[protocol]]
+    with serving([*command, *extra_arguments], directory / "cellar.log", lambda: is_healthy(admin_port)) as pid:
+        yield {protocol: Endpoint("Cellar", address, pid) for protocol, address in addresses.items()}
 
 
 def peak_rss_mib(pid: int) -> float:

@@ -36,6 +36,7 @@ def parse_options() -> argparse.Namespace:
     add("--cells", type=count, default=10, help="cells in a row (%(default)s)")
     add("--value-size", type=count, default=100, help="bytes in a cell (%(default)s)")
     add("--rest-rows", type=count, default=50_000, help="rows of one 1,000-byte cell for REST (%(default)s)")
+    add("--riak-keys", type=count, default=100_000, help="counters, sets or maps in a Riak bucket (%(default)s)")
     add("--server", type=Path, default=BUILD / "cellar", help="the Cellar binary (build/cellar)")
     add("serve_options", nargs="*", metavar="-- OPTION", help="passed on to `cellar serve`")
     options = parser.parse_args()

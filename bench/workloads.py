@@ -7,6 +7,8 @@ from enum import Enum, auto
 class Protocol(Enum):
     THRIFT = auto()
     REST = auto()
+    RIAK_HTTP = auto()
+    RIAK_PB = auto()
 
 
 @dataclass(frozen=True)
@@ -18,9 +20,13 @@ class Workload:
     protocol: Protocol = Protocol.THRIFT
 
 
+def riak(name: str, title: str) -> Workload:
+    return Workload(name, f"Riak HTTP: {title}", name, protocol=Protocol.RIAK_HTTP)
+
+
 LOAD = Workload("load", "bulk load in rows: 100 a call, 4 connections", "load", fixed_connections=4)
 
-# What fills each protocol's table.
+# What fills each protocol's table. Riak's workloads fill their own buckets.
 LOADS = {
     Protocol.THRIFT: LOAD,
     Protocol.REST: Workload("rest-load", "REST: load", "rest-load", protocol=Protocol.REST),
@@ -39,4 +45,17 @@ WORKLOADS = [
     Workload("single-get", "get, on one connection", "get", fixed_connections=1),
     Workload("rest-put", "REST: raw PUT", "rest-put", protocol=Protocol.REST),
     Workload("rest-get", "REST: JSON GET", "rest-get", protocol=Protocol.REST),
+    riak("riak-increment", "increment a counter"),
+    riak("riak-hot-increment", "increment one hot counter"),
+    riak("riak-set-add", "add to small sets"),
+    riak("riak-map-update", "update a map"),
+    riak("riak-fetch", "fetch a counter"),
+    riak("riak-small-set", "add to one set of 10"),
+    riak("riak-large-set", "add to one set of 1,000,000"),
+    Workload("single-small-set", "Riak HTTP: set of 10, one connection", "riak-small-set", 1, Protocol.RIAK_HTTP),
+    Workload(
+        "single-large-set", "Riak HTTP: set of 1,000,000, one connection", "riak-large-set", 1, Protocol.RIAK_HTTP
+    ),
+    Workload("pb-increment", "Riak PB: increment a counter", "pb-increment", protocol=Protocol.RIAK_PB),
+    Workload("pb-hot-increment", "Riak PB: increment one hot counter", "pb-hot-increment", protocol=Protocol.RIAK_PB),
 ]

@@ -80,11 +80,15 @@ std::optional<std::string_view> Connection::Receive() {
   return received;
 }
 
-std::string_view Connection::Call(std::string_view request) {
-  Send(request);
+std::string_view Connection::AwaitReply() {
   while (true) {
     if (const std::optional<std::string_view> reply = Receive()) return *reply;
   }
+}
+
+std::string_view Connection::Call(std::string_view request) {
+  Send(request);
+  return AwaitReply();
 }
 
 }  // namespace cellar::bench

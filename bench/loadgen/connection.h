@@ -28,6 +28,8 @@ class Connection {
   // Reads once, and returns the reply if that completed it. It stays valid until the next read.
   std::optional<std::string_view> Receive();
 
+  std::string_view AwaitReply();
+
   // Sends a request and waits for its reply.
   std::string_view Call(std::string_view request);
 

@@ -9,6 +9,7 @@
 #include "loadgen/measure.h"
 #include "loadgen/options.h"
 #include "loadgen/rest/workloads.h"
+#include "loadgen/riak/workloads.h"
 #include "loadgen/thrift2/workloads.h"
 
 namespace cellar::bench {
@@ -29,13 +30,22 @@ const std::map<std::string, WorkloadFactory> kWorkloads = {
     {"rest-load", rest::NewLoad},
     {"rest-put", rest::NewPut},
     {"rest-get", rest::NewGet},
+    {"riak-increment", riak::NewIncrement},
+    {"riak-hot-increment", riak::NewHotIncrement},
+    {"riak-fetch", riak::NewCounterFetch},
+    {"riak-set-add", riak::NewSetAdd},
+    {"riak-map-update", riak::NewMapUpdate},
+    {"riak-small-set", riak::NewSmallSetAdd},
+    {"riak-large-set", riak::NewLargeSetAdd},
+    {"pb-increment", riak::NewProtobufIncrement},
+    {"pb-hot-increment", riak::NewProtobufHotIncrement},
 };
 
 void Describe(CLI::App& app, std::string& workload, Options& options) {
   const CLI::Range count(1, 1'000'000'000);
   app.option_defaults()->always_capture_default();
   app.add_option("endpoint", options.endpoint,
-                 "HOST:PORT of a Thrift 2 server (framed, binary), or a REST one for rest-*")
+                 "HOST:PORT of a Thrift 2 server (framed, binary), or of the API that rest-*, riak-* and pb-* name")
       ->required();
   app.add_option("-w,--workload", workload, "load and rest-load drop and refill the tables that the others need")
       ->required()
@@ -48,7 +58,7 @@ void Describe(CLI::App& app, std::string& workload, Options& options) {
       ->check(CLI::Range(0.0, 86'400.0));
   app.add_option("--threads", options.threads, "Threads to share the connections among")->check(count);
   app.add_option("--table", options.table, "The table to use; REST adds _rest");
-  app.add_option("--rows", options.rows, "Rows in the table")->check(count);
+  app.add_option("--rows", options.rows, "Rows in the table, or Riak keys")->check(count);
   app.add_option("--cells", options.cells_per_row, "Cells in a row; over REST always one")->check(count);
   app.add_option("--value-size", options.value_bytes, "Bytes in a cell")->check(count);
   app.add_option("--server-pid", options.server_pid, "Also report this process's CPU time");

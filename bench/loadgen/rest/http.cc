@@ -50,6 +50,7 @@ std::optional<Head> ReadHead(std::string_view received) {
     if (IsHeader(line, kLengthHeader)) head.content_length = LeadingNumber(line.substr(kLengthHeader.size()), 10);
     if (IsHeader(line, "transfer-encoding:")) is_chunked = true;
   } while (!line.empty());
+  if (StatusOf(received) == kNoContent) head.content_length = 0;
   if (is_chunked == head.content_length.has_value()) {
     throw std::runtime_error(fmt::format("a response with status {} has no clear length", StatusOf(received)));
   }

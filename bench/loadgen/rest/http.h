@@ -10,6 +10,7 @@ namespace cellar::bench::rest {
 
 inline constexpr int kOk = 200;
 inline constexpr int kCreated = 201;
+inline constexpr int kNoContent = 204;
 inline constexpr int kNotFound = 404;
 
 // Encodes a request that accepts JSON and keeps the connection. A body needs a `content_type`, and comes last.

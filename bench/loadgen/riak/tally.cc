@@ -1,0 +1,84 @@
+#include "loadgen/riak/tally.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include "loadgen/connection.h"
+
+namespace cellar::bench::riak {
+namespace {
+
+constexpr size_t kSweepConnections = 64;
+
+class TallyClient final : public Client {
+ public:
+  explicit TallyClient(const TallyWorkload::Plan& plan)
+      : plan_(plan), request_(plan.update), key_(SlotOf(request_, kSomeKey)), member_(SlotOf(request_, kSomeMember)) {}
+
+  std::string_view NextRequest() override {
+    SetRowNumber(key_.In(request_), random_.Below(plan_.keys));
+    RandomizeMember(member_.In(request_), random_);
+    return request_;
+  }
+
+  void CheckReply(std::string_view reply) override { plan_.check_update(reply); }
+
+ private:
+  const TallyWorkload::Plan& plan_;
+  Random random_;
+  std::string request_;
+  Slot key_;
+  Slot member_;
+};
+
+}  // namespace
+
+Slot SlotOf(std::string_view request, std::string_view text) {
+  const size_t offset = request.find(text);
+  if (offset == std::string_view::npos) return {};
+  return {.offset = offset, .size = text.size()};
+}
+
+void RandomizeMember(std::span<char> member, Random& random) {
+  constexpr std::string_view kLetters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
+  random.Fill(member);
+  for (char& letter : member) letter = kLetters[static_cast<uint8_t>(letter) % kLetters.size()];
+}
+
+void CallForEachKey(const std::string& endpoint, Framing framing, size_t keys,
+                    const std::function<std::string(const std::string& key, size_t number)>& request,
+                    const std::function<void(std::string_view reply)>& take) {
+  std::vector<Connection> connections;
+  while (connections.size() < std::min(keys, kSweepConnections)) connections.emplace_back(endpoint, framing);
+  for (size_t next = 0; next < keys;) {
+    const std::span round = std::span(connections).first(std::min(connections.size(), keys - next));
+    for (Connection& connection : round) {
+      connection.Send(request(RowKey(RowKind::kData, next), next));
+      ++next;
+    }
+    for (Connection& connection : round) take(connection.AwaitReply());
+  }
+}
+
+std::unique_ptr<Client> TallyWorkload::NewClient(size_t /*index*/) { return std::make_unique<TallyClient>(plan_); }
+
+void TallyWorkload::Verify(uint64_t calls) {
+  const uint64_t sum = Sum();
+  if (sum == sum_before_ + calls) return;
+  throw std::runtime_error(fmt::format("{} updates took the total from {} to {}", calls, sum_before_, sum));
+}
+
+uint64_t TallyWorkload::Sum() const {
+  const Slot slot = SlotOf(plan_.fetch, kSomeKey);
+  uint64_t sum = 0;
+  CallForEachKey(
+      endpoint_, plan_.framing, plan_.keys,
+      [&](const std::string& key, size_t) { return std::string(plan_.fetch).replace(slot.offset, slot.size, key); },
+      [&](std::string_view reply) { sum += plan_.count(reply); });
+  return sum;
+}
+
+}  // namespace cellar::bench::riak
