@@ -47,7 +47,7 @@ void Store(const Entry& entry, stored::Entry& out) {
   Store(entry.vetoes, *out.mutable_vetoes());
   Store(entry.deductions, *out.mutable_deductions());
   Store(entry.removed.dots(), *out.mutable_removed());
-  out.set_sweeping(entry.sweeping);
+  Store(entry.sweeping.dots(), *out.mutable_sweeping());
 }
 
 Dot LoadDot(const auto& dot) { return {dot.actor(), dot.counter()}; }
@@ -72,7 +72,7 @@ std::vector<Item> Load(const Repeated<stored::Item>& items) {
 }
 
 Entry Load(const stored::Entry& entry) {
-  Entry loaded{Load(entry.items()), {}, Load(entry.deductions()), Load(entry.removed()), entry.sweeping()};
+  Entry loaded{Load(entry.items()), {}, Load(entry.deductions()), Load(entry.removed()), Load(entry.sweeping())};
   for (const stored::Dot& veto : entry.vetoes()) loaded.vetoes.push_back(LoadDot(veto));
   return loaded;
 }

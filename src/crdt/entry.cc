@@ -64,7 +64,7 @@ void Entry::Insert(Item item) {
 
 void Removals::Add(const Entry& around) {
   all.Join(around.removed);
-  if (around.sweeping) sweeping.Join(around.removed);
+  sweeping.Join(around.sweeping);
 }
 
 void RemoveSeen(Entry& entry, const Clock& context, bool keeps_metadata) {

@@ -42,14 +42,16 @@ struct Entry {
   // what it has added since then counts.
   std::vector<Item> deductions{};
   // Items that this covers are gone, here and in all entries inside this one, even if they are still stored or have
-  // yet to arrive. So removing a field of any size is one small write.
+  // yet to arrive. It spares accumulating items, as a deduction must be made in one place.
   Clock removed{};
-  // This site made that removal, and has not yet visited every entry inside. Only then does it reach accumulating
-  // items, as deductions must be made in one place. Never sent to other sites.
-  bool sweeping = false;
+  // This site has removed what this covers inside the entry, but has not yet visited it all. So removing a field of any
+  // size is one small write. Other sites take no notice of it.
+  Clock sweeping{};
 
   [[nodiscard]] bool present() const { return !items.empty(); }
-  [[nodiscard]] bool empty() const { return items.empty() && vetoes.empty() && deductions.empty() && removed.empty(); }
+  [[nodiscard]] bool empty() const {
+    return items.empty() && vetoes.empty() && deductions.empty() && removed.empty() && sweeping.empty();
+  }
   [[nodiscard]] const Item* DeductionFrom(const Item& item) const;
   // The item with the greatest stamp. The entry must be present.
   [[nodiscard]] const Item& Latest() const;

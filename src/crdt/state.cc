@@ -5,6 +5,11 @@
 #include "crdt/path.h"
 
 namespace cellar::crdt {
+namespace {
+
+bool HasRemovals(const Entry& entry) { return !entry.removed.empty() || !entry.sweeping.empty(); }
+
+}  // namespace
 
 const Entry& State::At(std::string_view path) const {
   static const Entry kNone;
@@ -16,8 +21,7 @@ Edit::Edit(State& state, const Site& site)
     : state_(state),
       site_(site),
       since_(state.head.clock),
-      has_removals_(std::ranges::any_of(state.entries, [](const auto& each) { return !each.second.removed.empty(); })) {
-}
+      has_removals_(std::ranges::any_of(state.entries, [](const auto& each) { return HasRemovals(each.second); })) {}
 
 Entry& Edit::Touch(std::string_view path) {
   const auto place = state_.entries.try_emplace(std::string(path)).first;
@@ -61,12 +65,10 @@ void Edit::Remove(std::string_view path, bool has_inside, const std::optional<Cl
   // What this change writes from here on must not count as seen.
   if (!context) dot_.reset();
   RemoveSeen(entry, seen, site_.has_peers);
-  if (!has_inside && state_.head.clock.Covers(seen)) return;
-  // Without peers, nothing is inside an entry that is absent, and nothing is on its way.
-  if (!site_.has_peers && (!was_present || seen.empty())) return;
-  entry.removed.Join(seen);
-  entry.sweeping |= has_inside;
-  has_removals_ = true;
+  if (site_.has_peers && (has_inside || !state_.head.clock.Covers(seen))) entry.removed.Join(seen);
+  // Without peers, nothing is inside an entry that is absent.
+  if (has_inside && (was_present || site_.has_peers)) entry.sweeping.Join(seen);
+  has_removals_ |= HasRemovals(entry);
 }
 
 Stamp Edit::StampAfter(const Entry& entry) const {
@@ -75,9 +77,7 @@ Stamp Edit::StampAfter(const Entry& entry) const {
 
 void Edit::FinishSweep(std::string_view path, const Clock& swept) {
   Entry& entry = Touch(path);
-  if (entry.removed != swept) return;
-  entry.sweeping = false;
-  if (!site_.has_peers) entry.removed = {};
+  if (entry.sweeping == swept) entry.sweeping = {};
 }
 
 Delta Edit::Finish() {

@@ -67,7 +67,7 @@ class Edit {
   void Remove(std::string_view path, bool has_inside, const std::optional<Clock>& context);
   // Follows the stamps of the entry's items.
   [[nodiscard]] Stamp StampAfter(const Entry& entry) const;
-  // Ends a sweep that began when the entry's `removed` was `swept`, and has touched every entry inside since.
+  // Ends a sweep that began when the entry's `sweeping` was `swept`, and has touched every entry inside since.
   void FinishSweep(std::string_view path, const Clock& swept);
 
   // Its entries are also what must be stored; an empty one is to be deleted.
