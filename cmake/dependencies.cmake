@@ -11,6 +11,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 find_library(THRIFT_LIBRARY thrift REQUIRED)
+find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
 find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 

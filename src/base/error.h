@@ -24,6 +24,9 @@ enum class Code : uint8_t {
   kNamespaceNotFound,
   kNamespaceExists,
   kScannerNotFound,
+  kTokenExpired,  // This attempt changed nothing, but an earlier one may have.
+  kTokenFromFuture,
+  kTokenReused,
   kUnavailable,     // Nothing happened, and trying again may work.
   kOutcomeUnknown,  // The only code after which a failed write may have been applied.
   kCorruption,

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "cli/serve.h"
+#include "model/token.h"
+#include "net/registration.h"
 
 // Read by jemalloc. Freed memory goes back to the system within a second, even when the server is idle.
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -34,6 +36,32 @@ void AddUnservedListener(CLI::App& command, const std::string& name) {
   command.add_option_function<std::string>(name, warn)->group("");
 }
 
+void AddAnnouncing(CLI::App& command, ServeOptions& options) {
+  const auto set_url = [&options](const std::string& text) {
+    try {
+      options.announce = net::ZooKeeperUrl::Parse(text);
+    } catch (const Error& error) {
+      throw CLI::ValidationError("--announce", error.what());
+    }
+  };
+  CLI::Option* const announce =
+      command
+          .add_option_function<std::string>("--announce", set_url, "Register in this ZooKeeper, for clients to find")
+          ->type_name("zk://HOST:PORT[,...][/ROOT]");
+  const auto set_host = [&options](const std::string& text) {
+    // Only an IPv6 address has colons, and it has at least two.
+    if (text.empty() || net::IsWildcard(text) || std::ranges::count(text, ':') == 1 || text.starts_with('[')) {
+      throw CLI::ValidationError("--announce-host",
+                                 Quoted(text) + " is not a host that clients can reach; give no port or brackets");
+    }
+    options.announce_host = text;
+  };
+  command
+      .add_option_function<std::string>("--announce-host", set_host, "The name or address by which clients reach it")
+      ->type_name("HOST")
+      ->needs(announce);
+}
+
 void AddServeCommand(CLI::App& app) {
   const auto options = std::make_shared<ServeOptions>();
   CLI::App& command = *app.add_subcommand("serve", "Run the server until SIGTERM");
@@ -52,6 +80,11 @@ void AddServeCommand(CLI::App& app) {
       ->check(CLI::Range(1, 86400).description(""))
       ->type_name("SECONDS")
       ->default_val(300);
+  command.add_option("--token-window", options->token_window, "Seconds for which a retry token is remembered")
+      ->check(CLI::Range(1, 7 * 86400).description(""))
+      ->type_name("SECONDS")
+      ->default_val(kDefaultTokenWindow.count());
+  AddAnnouncing(command, *options);
   command.callback([options] {
     if (options->memory_bytes < kMemoryBytesMin) {
       throw CLI::ValidationError("--memory",

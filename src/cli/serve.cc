@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <csignal>
 
+#include "cli/announce.h"
 #include "engine/embedded/embedded_engine.h"
+#include "net/announcer.h"
 #include "net/server.h"
 #include "protocol/admin/admin.h"
 #include "protocol/rest/session.h"
@@ -59,25 +61,37 @@ void Serve(const ServeOptions& options) {
   const size_t connections_max = std::min(memory.connections_max, RaiseFileLimit());
 
   ThreadPool pool(memory.pool_threads, "cellar-pool");
-  embedded::EmbeddedEngine engine(
-      {options.data, memory.block_cache, memory.row_cache, memory.memtables, memory.rewrite_bytes_max}, pool);
+  embedded::EmbeddedEngine engine({options.data, memory.block_cache, memory.row_cache, memory.memtables,
+                                   memory.rewrite_bytes_max, options.token_window},
+                                  pool);
   Services services(engine, {options.scanner_timeout, memory.scanners});
   RunBlocking(services.Start());
+  services.about.settings.token_window = options.token_window;
 
   SpoolSpace spools{options.data, Budget(memory.spools), Budget(kSpoolDiskBytesMax), pool};
   Budget requests(memory.requests);
   const net::Resources resources{spools, requests, memory.request_bytes_max};
   net::Server server({UsableCores(), connections_max}, resources);
 
+  Listening listening;
   const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve) {
     if (!address) return;
     const auto handler = [&services, serve](net::Connection& connection) { return serve(connection, services); };
-    spdlog::info("{} listening on {}", name, server.Listen(*address, handler).text());
+    listening[name] = server.Listen(*address, handler);
+    spdlog::info("{} listening on {}", name, listening[name].text());
   };
   listen("thrift", options.thrift, &thrift::Serve);
   listen("rest", options.rest, &rest::Serve);
   listen("admin", options.admin, &admin::Serve);
-  server.Run();
+  if (listening.contains("riak-http")) services.about.settings.riak_http_port = listening["riak-http"].port;
+
+  std::optional<net::Announcer> announcer;
+  if (options.announce) {
+    announcer.emplace(RegistrationOf(options, *options.announce, listening, RunBlocking(engine.ClusterId())));
+  }
+  server.Run([&announcer] {
+    if (announcer) announcer->Withdraw();
+  });
 }
 
 }  // namespace cellar

@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "net/address.h"
+#include "net/zookeeper.h"
 
 namespace cellar {
 
@@ -19,6 +20,9 @@ struct ServeOptions {
   std::optional<net::Address> admin;
   size_t memory_bytes = 0;
   std::chrono::seconds scanner_timeout{};
+  std::chrono::seconds token_window{};
+  std::optional<net::ZooKeeperUrl> announce;
+  std::optional<std::string> announce_host;
 };
 
 // Runs the server until SIGTERM or SIGINT. Throws if it cannot start.

@@ -4,6 +4,19 @@
 
 namespace cellar {
 
+Task<UpdateResult> Engine::Update(const TableName& table, RowUpdate update, const UpdateFunction& function) {
+  RowWrite write{std::move(update.row)};
+  write.durability = update.durability;
+  write.token = update.token;
+  write.decider = std::make_shared<const Decider>(std::move(update.columns), std::cref(function));
+  const std::span<const RowWrite> writes(&write, 1);
+  std::vector<WriteResult> results = co_await Write(table, writes);
+  WriteResult& result = results.front();
+  if (result.failure) std::rethrow_exception(result.failure);
+  UpdateResult answer{std::move(result.reply), result.replayed};
+  co_return answer;
+}
+
 void ThrowTableNotFound(const TableName& table) {
   throw Error(Code::kTableNotFound, "table does not exist: {}", Quoted(table.text()));
 }

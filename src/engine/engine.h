@@ -24,9 +24,18 @@ class Scanner {
   virtual Task<> Fetch(int64_t count, RowSink& sink) = 0;
 };
 
-// Decides a row's changes from the newest versions of the columns that were asked for. It may run more than once,
-// on any thread; only the last run takes effect. Whatever it throws reaches the caller, with nothing written.
-using UpdateFunction = std::function<std::vector<Change>(const std::vector<Cell>& current)>;
+struct RowUpdate {
+  std::string row;
+  ColumnSet columns{};  // Those that the function sees. Empty for all.
+  Durability durability = Durability::kTableDefault;
+  std::optional<Token> token{};
+};
+
+struct UpdateResult {
+  std::string reply;
+  // The token had been used: the function was not run, and `reply` is the first attempt's.
+  bool replayed = false;
+};
 
 // Where tables are stored. Callable from any executor, and never blocks it. Arguments have been validated, and must
 // outlive the returned task. Failures are thrown as Error.
@@ -42,11 +51,12 @@ class Engine {
   virtual Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) = 0;
 
   // Each write is atomic, and they apply in order. One that fails says so in its result, and stops the rest only if it
-  // asks to.
+  // asks to. One with a token follows TokenUse; a failure is not recorded.
   virtual Task<std::vector<WriteResult>> Write(const TableName& table, std::span<const RowWrite> writes) = 0;
-  // Reads, decides and writes as one atomic step.
-  virtual Task<> Update(const TableName& table, const std::string& row, const ColumnSet& columns,
-                        const UpdateFunction& function, Durability durability) = 0;
+  // Reads, decides and writes as one atomic step: a single write with a decider, whose failure it throws.
+  Task<UpdateResult> Update(const TableName& table, RowUpdate update, const UpdateFunction& function);
+  // If not, a write with a token is refused. Throws kTableNotFound.
+  virtual Task<bool> TakesTokens(const TableName& table) = 0;
 
   // Sorted by name.
   virtual Task<std::vector<TableInfo>> ListTables() = 0;

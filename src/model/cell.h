@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -10,6 +11,11 @@ namespace cellar {
 // Milliseconds since 1970. Stored timestamps lie in [0, kEndOfTime).
 using Timestamp = int64_t;
 constexpr Timestamp kEndOfTime = std::numeric_limits<Timestamp>::max();
+
+inline Timestamp SystemTime() {
+  using std::chrono::milliseconds;
+  return std::chrono::duration_cast<milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
 
 struct Column {
   std::string family;

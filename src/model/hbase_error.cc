@@ -23,6 +23,14 @@ std::string_view ExceptionName(Code code) {
       return "NamespaceExistException";
     case Code::kRefused:
       return "DoNotRetryIOException";
+    case Code::kTokenExpired:
+      return "TokenExpiredException";
+    case Code::kTokenFromFuture:
+      return "TokenFromFutureException";
+    case Code::kTokenReused:
+      return "TokenReusedException";
+    case Code::kOutcomeUnknown:
+      return "OutcomeUnknownException";
     default:
       return {};
   }

@@ -6,7 +6,8 @@
 
 namespace cellar {
 
-// The error's message, led by the Java exception that HBase would name. Clients search messages for those names.
+// The error's message, led by the Java exception that HBase would name, or by one from docs/retries.md. Clients search
+// messages for those names.
 std::string HBaseMessage(const Error& error);
 
 }  // namespace cellar

@@ -3,9 +3,25 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "model/limits.h"
-#include "model/read.h"
 
 namespace cellar {
+namespace {
+
+// The numbers of the enums thereby become part of what is stored, for as long as a token lasts.
+void AddWrite(const RowWrite& write, Fingerprint& request) {
+  request.Add(write.row).Add(write.returns_cells ? 1 : 0).Add(std::ssize(write.changes));
+  for (const Change& change : write.changes) {
+    request.Add(static_cast<int64_t>(change.kind)).Add(change.column.family).Add(change.column.qualifier);
+    request.Add(change.value).Add(change.timestamp).Add(change.ttl_ms);
+  }
+  request.Add(write.condition ? 1 : 0);
+  if (const std::optional<Condition>& condition = write.condition) {
+    request.Add(condition->column.family).Add(condition->column.qualifier);
+    request.Add(static_cast<int64_t>(condition->op)).Add(condition->given);
+  }
+}
+
+}  // namespace
 
 bool Satisfies(CompareOp op, int comparison) {
   switch (op) {
@@ -41,6 +57,26 @@ std::optional<int64_t> CellTtl(const std::map<std::string, std::string>& attribu
   const auto ttl_ms = ReadBigEndian<int64_t>(entry->second);
   if (ttl_ms == kEndOfTime) return std::nullopt;
   return std::max<int64_t>(ttl_ms, 0);
+}
+
+void AttachToken(std::optional<std::string_view> text, std::span<RowWrite> writes) {
+  if (!text) return;
+  Fingerprint request;
+  for (const RowWrite& write : writes) AddWrite(write, request);
+  const Token token = Token::Parse(*text, request.Finish());
+  int64_t index = 0;
+  for (RowWrite& write : writes) {
+    write.token = token.ForRow(index++);
+    write.failure_ends_batch |= writes.size() > 1;
+  }
+}
+
+int64_t CounterOf(const Column& column, std::string_view value) {
+  if (value.size() != sizeof(int64_t)) {
+    throw Error(Code::kRefused, "cannot increment {}: its value is {} bytes, and a counter has 8", Quoted(column),
+                value.size());
+  }
+  return ReadBigEndian<int64_t>(value);
 }
 
 void ValidateValueSize(const Column& column, size_t bytes) {

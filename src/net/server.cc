@@ -44,14 +44,15 @@ class Server::Impl {
     return {bound.address().to_string(), bound.port()};
   }
 
-  void Run() {
+  void Run(const std::function<void()>& on_stop) {
     std::vector<std::jthread> threads;
     for (const auto& loop : loops_) {
       pthread_setname_np(threads.emplace_back(&EventLoop::Run, loop.get()).native_handle(), "cellar-net");
     }
     for (Listener& listener : listeners_) Accept(listener);
-    signals_.async_wait([this](error_code /*cancelled*/, int /*signal*/) {
+    signals_.async_wait([this, &on_stop](error_code /*cancelled*/, int /*signal*/) {
       spdlog::info("finishing the calls in progress");
+      on_stop();
       for (Listener& listener : listeners_) listener.acceptor.close();
     });
     context_.run();
@@ -110,6 +111,6 @@ Server::~Server() = default;
 
 Address Server::Listen(const Address& address, Handler handler) { return impl_->Listen(address, std::move(handler)); }
 
-void Server::Run() { impl_->Run(); }
+void Server::Run(const std::function<void()>& on_stop) { impl_->Run(on_stop); }
 
 }  // namespace cellar::net

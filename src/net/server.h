@@ -27,9 +27,9 @@ class Server {
   // Returns the address that it got, which tells the port if 0 was asked for. Throws kUnavailable.
   Address Listen(const Address& address, Handler handler);
 
-  // Serves until SIGTERM or SIGINT. Then it stops accepting, gives the calls that have arrived some seconds to
-  // finish, and returns.
-  void Run();
+  // Serves until SIGTERM or SIGINT. Then it calls `on_stop`, stops accepting, gives the calls that have arrived some
+  // seconds to finish, and returns.
+  void Run(const std::function<void()>& on_stop);
 
  private:
   class Impl;

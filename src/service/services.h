@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/about.h"
 #include "service/keys/key_store.h"
 #include "service/scanners.h"
 #include "service/schemas.h"
@@ -10,11 +11,12 @@ namespace cellar {
 // All that a protocol can ask for.
 struct Services {
   Services(Engine& engine, Scanners::Limits scanner_limits)
-      : tables(engine), scanners(tables, scanner_limits), schemas(engine), keys(engine) {}
+      : about(engine), tables(engine), scanners(tables, scanner_limits), schemas(engine), keys(engine) {}
 
   // Call it once, before serving.
   Task<> Start() { co_await keys.Start(); }
 
+  About about;
   Tables tables;
   Scanners scanners;
   Schemas schemas;

@@ -22,7 +22,7 @@ Error ErrorOf(const WriteResult& result) {
               "{} ({} of the {} rows were written)", error.what(), written, total);
 }
 
-void ThrowAnyFailure(const std::vector<WriteResult>& results) {
+void ThrowAnyFailure(const std::vector<WriteResult>& results, size_t total) {
   std::optional<Error> first;
   size_t written = results.size();
   for (const WriteResult& result : results) {
@@ -32,7 +32,7 @@ void ThrowAnyFailure(const std::vector<WriteResult>& results) {
     if (!first) first = error;
     --written;
   }
-  if (first) ThrowPartialFailure(*first, written, results.size());
+  if (first) ThrowPartialFailure(*first, written, total);
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ Task<> Tables::ScanOnce(const TableName& table, Scan scan, int64_t count, RowSin
 Task<WriteResult> Tables::Write(const TableName& table, const RowWrite& write) {
   Validate(write);
   std::vector<WriteResult> results = co_await engine_.Write(table, std::span(&write, 1));
-  ThrowAnyFailure(results);
+  ThrowAnyFailure(results, 1);
   co_return std::move(results.front());
 }
 
@@ -77,7 +77,7 @@ Task<std::vector<WriteResult>> Tables::WriteEach(const TableName& table, std::sp
 Task<> Tables::WriteBatch(const TableName& table, std::span<const RowWrite> writes) {
   for (const RowWrite& write : writes) Validate(write);
   const std::vector<WriteResult> results = co_await engine_.Write(table, writes);
-  ThrowAnyFailure(results);
+  ThrowAnyFailure(results, writes.size());
 }
 
 Task<> Tables::WriteUntilFailure(std::vector<TableWrite> writes) {

@@ -24,6 +24,7 @@ class Tables {
   Task<std::vector<WriteResult>> WriteEach(const TableName& table, std::span<const RowWrite> writes);
   // Writes the rows that it can, and then throws the first failure.
   Task<> WriteBatch(const TableName& table, std::span<const RowWrite> writes);
+  Task<bool> TakesTokens(const TableName& table) { return engine_.TakesTokens(table); }
 
   struct TableWrite {
     TableName table;

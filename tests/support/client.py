@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
@@ -9,6 +10,7 @@ from typing import Any, Self
 import pytest
 
 from replay import is_one_line
+from support.waiting import now_ms
 from wire import Client
 
 Json = Any
@@ -65,6 +67,11 @@ class Connection:
 
 def unique_name() -> str:
     return f"name{next(_name_numbers)}"
+
+
+def token(text: str | None = None) -> dict[str, str]:
+    """Attributes that carry this retry token, or a new timed one."""
+    return {"cellar.token": f"t1.{now_ms()}.{uuid.uuid4()}" if text is None else text}
 
 
 def pack(number: int) -> str:
@@ -135,6 +142,11 @@ class Table:
     def increment(self, row: str, name: str, amount: int = 1, **fields: Json) -> int:
         request = {"row": row, "columns": [column(name) | {"amount": amount}], **fields}
         return unpack(values_of(self.connection.increment(table=self.name, tincrement=request))[name])
+
+    def increment_within(self, row: str, name: str, amount: int, **fields: Json) -> tuple[bool, int]:
+        request = {"row": row, **column(name), "amount": amount, **fields}
+        result = self.connection.cellarIncrementWithin(table=self.name, increment=request)
+        return result["applied"], result["value"]
 
     def append(self, row: str, name: str, suffix: str, **fields: Json) -> str:
         request = {"row": row, "columns": [column(name) | {"value": suffix}], **fields}

@@ -8,7 +8,7 @@ from thrift.Thrift import TApplicationException
 from support.client import Json, Table, unique_name
 from support.process import Server
 from support.raw import RawConnection
-from wire import MODES, SCALARS, Client, load_schema, split_type
+from wire import CELLAR_CALLS, MODES, SCALARS, Client, load_schema, split_type
 
 CALLS = [(api, call) for api in (1, 2) for call in load_schema(api)["calls"]]
 
@@ -24,8 +24,8 @@ def sample(schema: Json, kind: str, text: str) -> Json:
     return {} if split_type(kind)[0] == "map" else []
 
 
-def test_the_field_tables_have_97_calls_besides_get_row_or_before() -> None:
-    assert len(set(CALLS) - {(1, "getRowOrBefore")}) == 97
+def test_the_field_tables_have_the_97_calls_of_hbase() -> None:
+    assert len(set(CALLS) - {(1, "getRowOrBefore")} - {(2, call) for call in CELLAR_CALLS}) == 97
 
 
 @pytest.mark.parametrize(("api", "call"), CALLS)

@@ -51,9 +51,8 @@ TEST_F(Syncs, NothingShowsAWriteBeforeItsSync) {
   StartedWrite& if_absent =
       StartWrite({"held", {Put("a", "other")}, Condition{{"f", "a"}, CompareOp::kEqual, ""}, Durability::kAsync});
   StartedWrite& increment = StartWrite({"held", {{ChangeKind::kIncrement, {"f", "a"}, BigEndian(int64_t{1})}}});
-  const ColumnSet columns;
-  const UpdateFunction look = [](const std::vector<Cell>&) { return std::vector<Change>(); };
-  Started update(executor, engine().Update(table, get.row, columns, look, Durability::kAsync));
+  const UpdateFunction look = [](const std::vector<Cell>&) { return Decision(); };
+  Started update(executor, engine().Update(table, {get.row, {}, Durability::kAsync}, look));
 
   // Whatever has been handed back too early runs before this does.
   bool drained = false;

@@ -160,10 +160,10 @@ class Race {
     const UpdateFunction decide = [&](const std::vector<Cell>& current) {
       seen = current;
       if (declines) throw Error(Code::kUnsupported, "declined");
-      return write.changes;
+      return Decision{write.changes};
     };
     const std::optional<Code> failure = FailureOf([&] {
-      RunBlocking(store_.engine().Update(store_.table, write.row, selection->columns, decide, write.durability));
+      RunBlocking(store_.engine().Update(store_.table, {write.row, selection->columns, write.durability}, decide));
     });
     ExpectSame(seen, model_.Read(Get{write.row, selection}).cells);
     EXPECT_EQ(failure, declines ? Code::kUnsupported : FailureOf([&] { model_.Write(write); }));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
 #include "base/budget.h"
 #include "base/thread_pool.h"
 #include "engine/embedded/data_directory.h"
@@ -12,7 +10,6 @@
 namespace cellar::embedded {
 
 struct Catalog;
-class WriteGroup;
 
 // Tables in RocksDB, in this process. No task or scanner may outlive it.
 class EmbeddedEngine final : public Engine {
@@ -24,8 +21,7 @@ class EmbeddedEngine final : public Engine {
   Task<> Read(const TableName& table, std::span<const Get> gets, RowSink& sink) override;
   Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) override;
   Task<std::vector<WriteResult>> Write(const TableName& table, std::span<const RowWrite> writes) override;
-  Task<> Update(const TableName& table, const std::string& row, const ColumnSet& columns,
-                const UpdateFunction& function, Durability durability) override;
+  Task<bool> TakesTokens(const TableName& table) override;
 
   Task<std::vector<TableInfo>> ListTables() override;
   Task<std::optional<TableInfo>> FindTable(const TableName& table) override;
@@ -48,8 +44,6 @@ class EmbeddedEngine final : public Engine {
   std::shared_ptr<Store> BorrowStore() { return keeper_.Borrow(); }
 
  private:
-  // Passes groups to `write`, each committed by it, until it returns true. Then waits for their sync.
-  Task<> WriteGroups(const TableName& table, absl::FunctionRef<bool(WriteGroup&)> write);
   Task<> EditCatalog(std::function<void(Catalog&, Timestamp now)> edit);
 
   DataDirectory directory_;

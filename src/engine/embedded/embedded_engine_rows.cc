@@ -10,27 +10,14 @@ namespace cellar::embedded {
 namespace {
 
 // A failure can tell as much about the row as a result, so it too waits for the sync.
-std::exception_ptr FailureOf(absl::FunctionRef<void()> write) {
+WriteResult Attempt(WriteGroup& group, const RowWrite& write) {
   try {
-    write();
-    return nullptr;
+    return group.Apply(write);
   } catch (const Pause&) {
     throw;
   } catch (...) {
-    return std::current_exception();
+    return {false, {}, std::current_exception()};
   }
-}
-
-WriteResult Attempt(WriteGroup& group, const RowWrite& write) {
-  WriteResult result;
-  const auto change = [&](RowWriter& writer) {
-    if (write.condition && !writer.Holds(*write.condition)) return false;
-    writer.Apply(write.changes);
-    result = {true, writer.TakeResults(), nullptr};
-    return true;
-  };
-  const std::exception_ptr failure = FailureOf([&] { group.Change(write.row, write.durability, change); });
-  return failure ? WriteResult{false, {}, failure} : std::move(result);
 }
 
 bool IsFinished(std::span<const RowWrite> writes, const std::vector<WriteResult>& results) {
@@ -42,7 +29,7 @@ bool IsFinished(std::span<const RowWrite> writes, const std::vector<WriteResult>
 void WriteNextGroup(WriteGroup& group, std::span<const RowWrite> writes, std::vector<WriteResult>& results) {
   const size_t committed = results.size();
   try {
-    while (!IsFinished(writes, results) && group.Admit(writes[results.size()].row)) {
+    while (!IsFinished(writes, results) && group.Admit(writes[results.size()])) {
       results.push_back(Attempt(group, writes[results.size()]));
     }
     group.Commit();
@@ -66,7 +53,7 @@ Task<std::unique_ptr<Scanner>> EmbeddedEngine::OpenScanner(const TableName& tabl
   co_return OpenTableScanner(keeper_.Borrow(), pool_, table, std::move(scan));
 }
 
-Task<> EmbeddedEngine::WriteGroups(const TableName& table, absl::FunctionRef<bool(WriteGroup&)> write) {
+Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std::span<const RowWrite> writes) {
   // Most writes stay within this, which the number of threads bounds. The others wait for a share of the budget.
   constexpr size_t kUnleasedBytes = 2560 * kKiB;
   // A page is also encoded, batched and logged.
@@ -75,13 +62,16 @@ Task<> EmbeddedEngine::WriteGroups(const TableName& table, absl::FunctionRef<boo
   Fence fence;
   Lease memory(rewrite_budget_);
   size_t allowance = kUnleasedBytes;
+  std::vector<WriteResult> results;
+  results.reserve(writes.size());
   bool finished = false;
   const auto work = [&](Effort& effort) {
     try {
       while (!finished) {
         effort.PauseIfSpent();
         WriteGroup group(*store, table, effort, allowance, fence);
-        finished = write(group);
+        WriteNextGroup(group, writes, results);
+        finished = IsFinished(writes, results);
       }
     } catch (const NeedsMemory& need) {
       allowance = 3 * need.bytes;
@@ -93,37 +83,13 @@ Task<> EmbeddedEngine::WriteGroups(const TableName& table, absl::FunctionRef<boo
     co_await TakeTurns(pool_, work);
   }
   co_await store->syncer().RequireWritten(fence.sequence());
-}
-
-Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std::span<const RowWrite> writes) {
-  std::vector<WriteResult> results;
-  results.reserve(writes.size());
-  const auto write = [&](WriteGroup& group) {
-    WriteNextGroup(group, writes, results);
-    return IsFinished(writes, results);
-  };
-  co_await WriteGroups(table, write);
   co_return results;
 }
 
-Task<> EmbeddedEngine::Update(const TableName& table, const std::string& row, const ColumnSet& columns,
-                              const UpdateFunction& function, Durability durability) {
-  std::exception_ptr failure;
-  const auto write = [&](WriteGroup& group) {
-    std::vector<Change> changes;
-    const auto change = [&](RowWriter& writer) {
-      changes = function(writer.ReadNewest(columns));
-      for (const Change& each : changes) Validate(each);
-      writer.Apply(changes);
-      return !changes.empty();
-    };
-    group.Admit(row);
-    failure = FailureOf([&] { group.Change(row, durability, change); });
-    group.Commit();
-    return true;
-  };
-  co_await WriteGroups(table, write);
-  if (failure) std::rethrow_exception(failure);
+Task<bool> EmbeddedEngine::TakesTokens(const TableName& table) {
+  const std::optional<TableInfo> found = co_await FindTable(table);
+  if (!found) ThrowTableNotFound(table);
+  co_return true;
 }
 
 }  // namespace cellar::embedded

@@ -48,6 +48,22 @@ void Janitor::RemoveRowIfDead(SpaceId space, std::string row) {
   chores_.Add(name, [this, space, row = std::move(row)] { store_.Reclaim(space, row, false); });
 }
 
+void Janitor::SweepTokens() {
+  chores_.Add("tokens", [this] {
+    for (const auto& [low, high] : store_.tokens().ReleaseExpired()) CompactKeys(low, high);
+  });
+}
+
+void Janitor::KeepSweepingTokens() {
+  SweepTokens();
+  sweep_timer_ = std::jthread([this, period = store_.token_window() / 4](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopped;
+    while (!stopped.wait_for(lock, stop, period, [&] { return stop.stop_requested(); })) SweepTokens();
+  });
+}
+
 void Janitor::Stop() {
   stopping_ = true;
   chores_.Stop();
@@ -81,9 +97,7 @@ void Janitor::ReclaimRows(const TableName& name, SpaceId space) {
   }
 }
 
-void Janitor::CompactSpace(SpaceId space) {
-  const std::string low = SpacePrefix(space);
-  const std::string high = SpacePrefix(space + 1);
+void Janitor::CompactKeys(const std::string& low, const std::string& high) {
   const rocksdb::Slice from(low);
   const rocksdb::Slice to(high);
   rocksdb::CompactRangeOptions options;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <string>
+#include <thread>
 
 #include "engine/embedded/chores.h"
 #include "engine/embedded/table.h"
@@ -19,6 +20,9 @@ class Janitor {
   void PurgeDroppedSpaces();
   void CompactTable(const TableName& name);
   void RemoveRowIfDead(SpaceId space, std::string row);
+  void SweepTokens();
+  // Now, and a few times in each window from now on, so that an idle server drops its records too.
+  void KeepSweepingTokens();
 
   void AwaitIdle() { chores_.AwaitIdle(); }
   // Abandons the work. Purging starts again when the store next opens.
@@ -27,11 +31,13 @@ class Janitor {
  private:
   void Purge();
   void ReclaimRows(const TableName& name, SpaceId space);
-  void CompactSpace(SpaceId space);
+  void CompactSpace(SpaceId space) { CompactKeys(SpacePrefix(space), SpacePrefix(space + 1)); }
+  void CompactKeys(const std::string& low, const std::string& high);
 
   Store& store_;
   std::atomic<bool> stopping_ = false;
   Chores chores_;
+  std::jthread sweep_timer_;
 };
 
 }  // namespace cellar::embedded

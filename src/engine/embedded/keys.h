@@ -13,7 +13,8 @@
 //             | family:u32 esc(qualifier) (2^63 - 1 - timestamp):u64
 //
 // A page holds the cells after the previous page's bound, up to and including its own, so one forward seek finds
-// the page for any cell. esc() is AppendPart() in base/ordered_bytes.h. The catalog's keys start with other letters.
+// the page for any cell. esc() is AppendPart() in base/ordered_bytes.h. The keys of the catalog and of retry
+// tokens start with other letters.
 namespace cellar::embedded {
 
 // Numbers a range of rows: a table's cells, or its delete markers. Never reused, so dropping one is just forgetting it.

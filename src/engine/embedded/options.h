@@ -7,17 +7,13 @@
 
 #include "base/bytes.h"
 #include "model/cell.h"
+#include "model/token.h"
 
 namespace rocksdb {
 class FileSystem;
 }
 
 namespace cellar::embedded {
-
-inline Timestamp SystemTime() {
-  using std::chrono::milliseconds;
-  return std::chrono::duration_cast<milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 struct Options {
   std::filesystem::path directory;
@@ -26,6 +22,7 @@ struct Options {
   size_t memtable_bytes = 32 * kMiB;  // All memtables together.
   // The stored pages that one write may change, and the memory that such large writes share.
   size_t rewrite_bytes_max = 64 * kMiB;
+  std::chrono::milliseconds token_window = kDefaultTokenWindow;
 
   // Tests replace these, to expire a cell without sleeping or to make the disk fail.
   std::function<Timestamp()> clock = SystemTime;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "engine/embedded/page.h"
 #include "engine/embedded/retention.h"
+#include "engine/embedded/token_records.h"
 
 namespace cellar::embedded {
 namespace {
@@ -25,8 +26,9 @@ class PageFilter final : public rocksdb::CompactionFilter {
 
   Decision FilterV2(int /*level*/, const rocksdb::Slice& key, ValueType /*type*/, const rocksdb::Slice& page,
                     std::string* new_page, std::string* /*skip_until*/) const override {
-    if (!PageKeyView::IsPageKey(key.ToStringView())) return Decision::kKeep;
     try {
+      if (TokenRecords::IsRecordKey(key.ToStringView())) return DecideOnToken(key.ToStringView(), page.ToStringView());
+      if (!PageKeyView::IsPageKey(key.ToStringView())) return Decision::kKeep;
       return Decide(PageKeyView(key.ToStringView()), page.ToStringView(), *new_page);
     } catch (const Error&) {
       return Decision::kKeep;  // What cannot be understood is left for a read to report.
@@ -40,6 +42,10 @@ class PageFilter final : public rocksdb::CompactionFilter {
     Timestamp now = 0;    // The oldest open view's.
     bool frozen = false;  // A view still reads by other family settings.
   };
+
+  Decision DecideOnToken(std::string_view key, std::string_view record) const {
+    return TokenRecords::IsDead(key, record, plan_.forgotten_tokens, plan_.now) ? Decision::kRemove : Decision::kKeep;
+  }
 
   Decision Decide(const PageKeyView& key, std::string_view page, std::string& new_page) const {
     const auto space = spaces_.find(key.space());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/embedded/catalog.h"
+#include "engine/embedded/forgotten_times.h"
 #include "engine/embedded/views.h"
 
 namespace cellar::embedded {
@@ -16,6 +17,7 @@ struct ReclaimPlan {
   std::shared_ptr<const Catalog> catalog;  // Null while the store is opening.
   std::vector<View> views;
   Timestamp now = 0;
+  ForgottenTimes forgotten_tokens;
   // Told of a tail that has no cells left and says that there are earlier pages. Only a writer, under the row's
   // lock, can tell whether there still are.
   std::function<void(SpaceId, std::string row)> on_bare_tail;

@@ -22,11 +22,8 @@ bool ShouldTrimOnPut(const Retention& retention) {
 }
 
 std::string Incremented(const Column& column, std::optional<std::string_view> counter, std::string_view amount) {
-  if (counter && counter->size() != sizeof(uint64_t)) {
-    throw Error(Code::kRefused, "cannot increment {}: its value is {} bytes, and a counter has 8", Quoted(column),
-                counter->size());
-  }
-  return BigEndian((counter ? ReadBigEndian<uint64_t>(*counter) : 0) + ReadBigEndian<uint64_t>(amount));
+  const auto before = static_cast<uint64_t>(counter ? CounterOf(column, *counter) : 0);
+  return BigEndian(before + ReadBigEndian<uint64_t>(amount));
 }
 
 }  // namespace
@@ -138,6 +135,7 @@ void RowWriter::Apply(std::span<const Change> changes) {
         break;
       case ChangeKind::kIncrement:
       case ChangeKind::kAppend:
+      case ChangeKind::kReplace:
         Accumulate(family, change);
         break;
       case ChangeKind::kDeleteVersion:
@@ -183,7 +181,8 @@ void RowWriter::Accumulate(const Family& family, const Change& change) {
   cell.server_stamped = true;
   std::string value = is_increment ? Incremented(change.column, std::nullopt, change.value) : change.value;
   VisitNewest(family, cell.qualifier, [&](const StoredCell& newest) {
-    value = is_increment ? Incremented(change.column, newest.value, change.value) : value.insert(0, newest.value);
+    if (is_increment) value = Incremented(change.column, newest.value, change.value);
+    if (change.kind == ChangeKind::kAppend) value.insert(0, newest.value);
     cell.ttl_ms = newest.ttl_ms;
     // Put() follows a server's timestamp. Stepping past only a client's keeps counters from drifting ahead.
     if (!newest.server_stamped && newest.timestamp > present_) {

@@ -22,11 +22,13 @@ Store::Store(const Options& options, std::function<void(const std::string&)> on_
     : options_(options),
       on_failure_(std::move(on_failure)),
       tails_(options.tail_cache_bytes),
+      tokens_(*this),
       janitor_(*this),
       database_(options, MakeReclaimer([this] { return PlanReclaim(); }),
                 {on_failure_, [this](std::chrono::microseconds duration) { tails_.NoteCompaction(duration); }}),
       future_deletes_(*database_),
       syncer_(database_, on_failure_) {
+  tokens_.Load();
   auto loaded = std::make_shared<const Catalog>(LoadCatalog(db()));
   const bool is_new = loaded->cluster_id.empty();
   {
@@ -41,6 +43,7 @@ Store::Store(const Options& options, std::function<void(const std::string&)> on_
     });
   }
   janitor_.PurgeDroppedSpaces();
+  janitor_.KeepSweepingTokens();
 }
 
 Store::~Store() {
@@ -59,8 +62,7 @@ void Store::EditCatalog(absl::FunctionRef<void(Catalog&)> edit) {
   const auto after = std::make_shared<Catalog>(*before);
   edit(*after);
   PageBatch batch{CatalogChanges(*before, *after)};
-  Commit(batch, Effort(Effort::Kind::kBlocking));
-  RunBlocking(syncer_.RequireWritten(db().GetLatestSequenceNumber()));
+  CommitAndSync(batch);
   {
     const std::lock_guard lock(catalog_mutex_);
     catalog_ = after;
@@ -111,6 +113,11 @@ void Store::Commit(PageBatch& batch, const Effort& effort) {
   }
 }
 
+void Store::CommitAndSync(PageBatch& batch) {
+  Commit(batch, Effort(Effort::Kind::kBlocking));
+  RunBlocking(syncer_.RequireWritten(db().GetLatestSequenceNumber()));
+}
+
 bool Store::ReadTail(SpaceId space, std::string_view row, bool cache, Effort& effort, rocksdb::PinnableSlice& page) {
   const std::string key = PageKey(RowPrefix(space, row), Position::RowEnd());
   if (tails_.Find(key, effort, page)) return true;
@@ -141,7 +148,7 @@ void Store::CloseView(Views::Id id, const View& view) {
 
 ReclaimPlan Store::PlanReclaim() {
   const std::lock_guard lock(catalog_mutex_);
-  return {catalog_, views_.All(), now(),
+  return {catalog_, views_.All(), now(), tokens_.forgotten(),
           [this](SpaceId space, std::string row) { janitor_.RemoveRowIfDead(space, std::move(row)); }};
 }
 

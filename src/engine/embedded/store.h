@@ -14,6 +14,7 @@
 #include "engine/embedded/row_editor.h"
 #include "engine/embedded/row_locks.h"
 #include "engine/embedded/syncer.h"
+#include "engine/embedded/token_records.h"
 #include "engine/embedded/views.h"
 
 namespace cellar::embedded {
@@ -39,11 +40,13 @@ class Store {
 
   [[nodiscard]] rocksdb::DB& db() const { return *database_; }
   [[nodiscard]] Timestamp now() const { return options_.clock(); }
+  [[nodiscard]] std::chrono::milliseconds token_window() const { return options_.token_window; }
   RowEditor::Means EditingMeans(Effort& effort, size_t allowance) {
     return {db(), tails_, effort, allowance, options_.rewrite_bytes_max};
   }
   RowLocks& locks() { return locks_; }
   FutureDeletes& future_deletes() { return future_deletes_; }
+  TokenRecords& tokens() { return tokens_; }
   Syncer& syncer() { return syncer_; }
   Janitor& janitor() { return janitor_; }
 
@@ -53,6 +56,7 @@ class Store {
 
   // Writes without waiting for the sync. Throws Pause, with nothing written, or kOutcomeUnknown.
   void Commit(PageBatch& batch, const Effort& effort);
+  void CommitAndSync(PageBatch& batch);
   // Removes a row's dead cells: all of them, or those before the first live one. False if the space is no longer in
   // use.
   bool Reclaim(SpaceId space, std::string_view row, bool whole_row);
@@ -77,6 +81,7 @@ class Store {
   Views views_;
   RowLocks locks_;
   TailCache tails_;
+  TokenRecords tokens_;
   // RocksDB's threads use all of the above until the database has closed.
   Janitor janitor_;
   Database database_;

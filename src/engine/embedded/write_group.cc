@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/embedded/page_source.h"
+
 namespace cellar::embedded {
 namespace {
 
@@ -9,40 +11,92 @@ namespace {
 constexpr size_t kRowsMax = 32;
 constexpr size_t kBytesMax = 256 * kKiB;
 
+// The writer borrows the changes, so a decider's are left in `decided`.
+WriteResult Run(const RowWrite& write, RowWriter& writer, std::vector<Change>& decided) {
+  if (write.condition && !writer.Holds(*write.condition)) return {};
+  if (!write.decider) {
+    writer.Apply(write.changes);
+    return {true, write.returns_cells ? writer.TakeResults() : std::vector<Cell>()};
+  }
+  Decision decision = write.decider->function(writer.ReadNewest(write.decider->columns));
+  decided = std::move(decision.changes);
+  for (const Change& change : decided) Validate(change);
+  writer.Apply(decided);
+  return {.applied = !decided.empty(), .reply = std::move(decision.reply)};
+}
+
 }  // namespace
 
-bool WriteGroup::Admit(std::string_view row) {
-  RowLocks::Stripe& stripe = store_.locks().StripeOf(row);
-  // A second write to a row has to read the first.
-  if (held_.size() == kRowsMax || batch_.entries.GetDataSize() > kBytesMax ||
-      std::ranges::count(held_, &stripe, &Held::stripe) != 0) {
-    return false;
-  }
-  std::unique_lock lock = held_.empty() ? stripe.Lock(effort_) : std::unique_lock(stripe.mutex, std::try_to_lock);
+std::unique_lock<std::timed_mutex> WriteGroup::Lock(RowLocks::Stripe& stripe) const {
+  if (held_.empty()) return stripe.Lock(effort_);
+  // A second write to a row, or with a token, has to read the first.
+  const auto has_it = [&](const Held& held) {
+    return held.stripe == &stripe || held.token_lock.mutex() == &stripe.mutex;
+  };
+  if (std::ranges::any_of(held_, has_it)) return {};
+  return {stripe.mutex, std::try_to_lock};
+}
+
+bool WriteGroup::Admit(const RowWrite& write) {
+  if (held_.size() == kRowsMax || batch_.entries.GetDataSize() > kBytesMax) return false;
+  RowLocks::Stripe& stripe = store_.locks().StripeOf(write.row);
+  std::unique_lock lock = Lock(stripe);
   if (!lock.owns_lock()) return false;
-  held_.push_back({&stripe, std::move(lock), stripe.promised});
+  std::unique_lock<std::timed_mutex> token_lock;
+  if (write.token) {
+    token_lock = Lock(store_.tokens().StripeOf(*write.token));
+    if (!token_lock.owns_lock()) return false;
+  }
+  held_.push_back({&stripe, std::move(lock), std::move(token_lock), stripe.promised});
   fence_.Raise(stripe.promised);
   return true;
 }
 
-void WriteGroup::Change(std::string_view row, Durability durability, absl::FunctionRef<bool(RowWriter&)> change) {
+std::optional<WriteResult> WriteGroup::Replay(const Token& token, const TokenUse& use) {
+  rocksdb::PinnableSlice record;
+  if (!store_.tokens().Find(token, effort_, record)) return std::nullopt;
+  if (record.size() > allowance_) throw NeedsMemory(record.size());
+  // The record may be another row's, or an unsynced write's. Replays are rare enough to wait for everything.
+  fence_.Raise(store_.db().GetLatestSequenceNumber());
+  return use.Replay(record.ToStringView());
+}
+
+WriteResult WriteGroup::Apply(const RowWrite& write) {
+  const Timestamp now = store_.now();
+  std::optional<TokenUse> use;
+  if (write.token) {
+    // Before the table is looked up: the first answer stands whatever has become of the table since.
+    use.emplace(*write.token, table_name_, write.row, now, store_.token_window());
+    if (std::optional<WriteResult> first = Replay(*write.token, *use)) return std::move(*first);
+  }
   // Looked up under the lock, so that no write by an old schema follows a change of it.
   const std::shared_ptr<const Catalog> catalog = store_.catalog();
   const Table& table = *catalog->EnabledTable(table_name_);
-  RowWriter writer(store_.EditingMeans(effort_, allowance_), store_.future_deletes(), table, row, store_.now());
-  if (!change(writer)) return;
+  std::vector<Change> decided;
+  RowWriter writer(store_.EditingMeans(effort_, allowance_), store_.future_deletes(), table, write.row, now);
+  WriteResult result = Run(write, writer, decided);
+  if (!result.applied && !use) return result;
+  AddToBatch([&] {
+    if (result.applied) writer.WriteTo(batch_);
+    if (use && write.token) Check(batch_.entries.Put(TokenRecords::KeyOf(*write.token), use->Record(result)));
+  });
+  const Durability durability = write.durability == Durability::kTableDefault ? table.durability : write.durability;
+  held_.back().promises_sync = durability == Durability::kSync;
+  has_unawaited_write_ |= durability != Durability::kSync;
+  return result;
+}
+
+// Adds all or nothing.
+void WriteGroup::AddToBatch(absl::FunctionRef<void()> add) {
   batch_.entries.SetSavePoint();
   const size_t tails = batch_.tails.size();
   try {
-    writer.WriteTo(batch_);
+    add();
   } catch (...) {
     batch_.tails.resize(tails);
     Check(batch_.entries.RollbackToSavePoint());
     throw;
   }
-  const bool sync = (durability == Durability::kTableDefault ? table.durability : durability) == Durability::kSync;
-  held_.back().promises_sync = sync;
-  has_unawaited_write_ |= !sync;
 }
 
 void WriteGroup::Commit() {

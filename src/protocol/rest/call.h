@@ -2,7 +2,9 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "net/http_target.h"
@@ -44,6 +46,7 @@ struct Call {
   std::span<const std::string_view> path;  // Its segments, not yet decoded.
   Lease& memory;                           // Its share of the memory for requests.
   Body body{};
+  std::optional<std::string> token{};
   Format reply_format = Format::kText;
   // False while the request holds shared memory, which a slow reader would keep from the others.
   bool may_stream = true;

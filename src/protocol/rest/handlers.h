@@ -11,6 +11,7 @@ struct Call;
 Task<> GetVersion(const Call& call);
 Task<> GetClusterVersion(const Call& call);
 Task<> GetClusterStatus(const Call& call);
+Task<> GetInfo(const Call& call);
 
 // namespaces.cc
 Task<> ListNamespaces(const Call& call);
@@ -37,6 +38,9 @@ Task<> ScanRows(const Call& call);
 // writes.cc
 Task<> WriteRows(const Call& call);
 Task<> DeleteRow(const Call& call);
+Task<> WriteRowsOnce(const Call& call);
+Task<> DeleteRowOnce(const Call& call);
+Task<> IncrementWithin(const Call& call);
 
 // scanners.cc
 Task<> OpenScanner(const Call& call);

@@ -8,6 +8,9 @@
 
 namespace cellar::rest {
 
+// What a route makes of an Idempotency-Key.
+enum class Tokens : uint8_t { kHonoured, kRefused, kNeedless };
+
 struct Route {
   std::string_view method;
   // Segments after the first slash. `_` is any one, `*` one that ends in a star, `ROWS` one that can name rows, and a
@@ -17,6 +20,7 @@ struct Route {
   // Empty if the reply has no body to choose, or the request none to read.
   Formats replies;
   Formats bodies;
+  Tokens tokens = method == "GET" ? Tokens::kNeedless : Tokens::kRefused;
 };
 
 // The routes of the resource at this path, one for each method, or none.

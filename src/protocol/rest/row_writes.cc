@@ -12,11 +12,6 @@
 namespace cellar::rest {
 namespace {
 
-std::string OneKey(const RowPath& path) {
-  if (path.range) throw Error(Code::kInvalidArgument, "a write needs one row key; in a key, ',' is %2C and '*' is %2A");
-  return path.key;
-}
-
 void FillFromPath(GivenRow& row, const RowPath& path) {
   if (!row.key) row.key = OneKey(path);
   if (row.cells.empty()) throw Error(Code::kInvalidArgument, "row {} has no cells", Quoted(*row.key));
@@ -96,6 +91,11 @@ RowWrite WriteOf(GivenRow& row, const RowPath& path, Check check) {
 }
 
 }  // namespace
+
+std::string OneKey(const RowPath& path) {
+  if (path.range) throw Error(Code::kInvalidArgument, "a write needs one row key; in a key, ',' is %2C and '*' is %2A");
+  return path.key;
+}
 
 Check ParseCheck(std::string_view text) {
   constexpr std::array<std::string_view, 5> kNames = {"", "put", "delete", "increment", "append"};

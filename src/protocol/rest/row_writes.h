@@ -12,6 +12,9 @@ namespace cellar::rest {
 // The values of the parameter `check`.
 enum class Check : uint8_t { kNone, kPut, kDelete, kIncrement, kAppend };
 
+// The row of a write's path, which may not be a range.
+std::string OneKey(const RowPath& path);
+
 Check ParseCheck(std::string_view text);
 
 // Takes the keys, columns and timestamps that the rows leave out from the path. With a check there is one write.

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "model/hbase_error.h"
 #include "net/http_body.h"
+#include "net/idempotency_key.h"
 #include "protocol/rest/call.h"
 #include "protocol/rest/routes.h"
 
@@ -36,6 +37,10 @@ int StatusOf(const Error& error) {
     case Code::kTableDisabled:
     case Code::kTableEnabled:
       return 409;
+    case Code::kTokenExpired:
+    case Code::kTokenFromFuture:
+    case Code::kTokenReused:
+      return 422;
     case Code::kUnavailable:
       return 503;
     case Code::kOutcomeUnknown:
@@ -81,6 +86,10 @@ class ItemCounter {
 Task<> Run(const Route& route, net::HttpRequest& request, Call& call) {
   const net::Resources& resources = call.connection.resources();
   if (!route.replies.empty()) call.reply_format = ChooseReplyFormat(request, route.replies, call.response);
+  if (route.tokens != Tokens::kNeedless) call.token = net::IdempotencyKey(request);
+  if (call.token && route.tokens == Tokens::kRefused) {
+    throw Error(Code::kUnsupported, "only writes of rows take an Idempotency-Key; send this request without one");
+  }
   call.body.items_max = resources.request_items_max();
   Spool body(resources.spools);
   size_t items = 0;

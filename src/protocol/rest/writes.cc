@@ -1,11 +1,12 @@
 #include <algorithm>
-#include <chrono>
 
 #include "base/scalars.h"
+#include "model/column_name.h"
 #include "protocol/rest/call.h"
 #include "protocol/rest/cell_encoder.h"
 #include "protocol/rest/handlers.h"
 #include "protocol/rest/row_writes.h"
+#include "service/bounded_increment.h"
 
 namespace cellar::rest {
 namespace {
@@ -45,29 +46,33 @@ std::vector<GivenRow> RawRows(const Call& call, RowPath& path) {
   return rows;
 }
 
-void EncodeResult(const Call& call, Format format, std::string_view row, const WriteResult& result) {
+void AnswerAfterWrite(absl::FunctionRef<void()> answer) {
   try {
-    const auto cells = CellEncoder::Make(format, CellEncoder::Source::kRows, call.response);
-    cells->BeginRow(row);
-    for (const Cell& cell : result.cells) cells->AddCell(cell.view());
-    cells->EndRow(false);
-    cells->Finish();
+    answer();
   } catch (const Error& error) {
     throw Error(Code::kOutcomeUnknown, "the write was applied, but its result cannot be sent: {}", error.what());
   }
 }
 
+void EncodeResult(const Call& call, Format format, std::string_view row, const WriteResult& result) {
+  const auto cells = CellEncoder::Make(format, CellEncoder::Source::kRows, call.response);
+  cells->BeginRow(row);
+  for (const Cell& cell : result.cells) cells->AddCell(cell.view());
+  cells->EndRow(false);
+  cells->Finish();
+}
+
 Task<> WriteChecked(const Call& call, const TableName& table, const RowWrite& write) {
   // Chosen first, so that a 406 changes nothing.
   std::optional<Format> result_format;
-  if (!write.condition && call.Flag("rr", false)) {
+  if (!write.condition && write.returns_cells) {
     Formats offered = {Format::kJson, Format::kXml, Format::kProtobuf};
     if (call.body.format == Format::kRaw) offered = {Format::kRaw, Format::kJson, Format::kXml, Format::kProtobuf};
     result_format = ChooseReplyFormat(call.request, offered, call.response);
   }
   const WriteResult result = co_await call.services.tables.Write(table, write);
   if (!result.applied) call.response.status = 304;
-  if (result_format) EncodeResult(call, *result_format, write.row, result);
+  if (result_format) AnswerAfterWrite([&] { EncodeResult(call, *result_format, write.row, result); });
 }
 
 // Adds to a write the delete of each version that it is shown.
@@ -93,13 +98,44 @@ class VersionDeleter final : public RowSink {
 // One delete dated at the end of time would also hide every later write, so these go one by one.
 Task<> AddFutureVersions(const Call& call, const TableName& table, const RowPath& path, RowWrite& write) {
   auto selection = std::make_shared<Selection>(path.ToSelection());
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  selection->time_range.min = std::chrono::duration_cast<std::chrono::milliseconds>(now).count() + 1;
+  selection->time_range.min = SystemTime() + 1;
   selection->max_versions = kUnlimited;
   const Get get{path.key, std::move(selection)};
   const std::span gets(&get, 1);
   VersionDeleter deleter(write, call.body.items_max);
   co_await call.services.tables.Read(table, gets, deleter);
+}
+
+// The call that the path after its first two segments makes.
+Call WithoutPrefix(const Call& call) {
+  Call inner = call;
+  inner.path = call.path.subspan(2);
+  return inner;
+}
+
+Task<> WithToken(Call call, Task<> (*handler)(const Call&)) {
+  if (!call.token) throw Error(Code::kInvalidArgument, "a write under /-/once needs an Idempotency-Key header");
+  co_await handler(call);
+}
+
+// Unlike Call::Number(), this refuses an empty one: a script's unset variable must not lift a bound.
+std::optional<int64_t> NumberParameter(const Call& call, std::string_view name) {
+  const std::optional<std::string> text = call.target.Parameter(name);
+  return text ? std::optional(ParseNumber(fmt::format("parameter {}", name), *text)) : std::nullopt;
+}
+
+RowWrite BoundedWriteOf(const Call& call) {
+  RefuseOtherParameters(call, {"by", "min", "max", "text", "e"});
+  const std::optional<int64_t> amount = NumberParameter(call, "by");
+  if (!amount || !call.body.bytes.empty()) {
+    throw Error(Code::kInvalidArgument, "a bounded increment takes by, min and max as parameters, and no body");
+  }
+  RowPath path = RowPath::Parse(call.path.subspan(1), call.key_encoding());
+  if (path.columns.size() != 1) throw Error(Code::kInvalidArgument, "a bounded increment takes one column");
+  return BoundedWrite(OneKey(path),
+                      {OneColumn(path.columns.front()), *amount, NumberParameter(call, "min"),
+                       NumberParameter(call, "max"), call.Flag("text", false)},
+                      call.token);
 }
 
 }  // namespace
@@ -114,6 +150,8 @@ Task<> WriteRows(const Call& call) {
   const auto decode = [&] {
     std::vector<GivenRow> rows = call.body.format == Format::kRaw ? RawRows(call, path) : ParseCellSet(call.body);
     writes = WritesOf(std::move(rows), std::move(path), check);
+    if (check == Check::kIncrement || check == Check::kAppend) writes.front().returns_cells = call.Flag("rr", false);
+    AttachToken(call.token, writes);
   };
   co_await call.Decode(decode);
   if (check == Check::kNone) {
@@ -132,8 +170,24 @@ Task<> DeleteRow(const Call& call) {
   RefuseOtherParameters(call, {"e"});
   const RowPath path = RowPath::Parse(call.path.subspan(1), call.key_encoding());
   RowWrite write = DeleteOf(path);
+  // First, because the future versions are not part of the request, and a retry finds others.
+  AttachToken(call.token, write);
   if (path.start_time == 0 && path.end_time == kEndOfTime) co_await AddFutureVersions(call, table, path, write);
   co_await call.services.tables.Write(table, write);
+}
+
+Task<> WriteRowsOnce(const Call& call) { return WithToken(WithoutPrefix(call), WriteRows); }
+
+Task<> DeleteRowOnce(const Call& call) { return WithToken(WithoutPrefix(call), DeleteRow); }
+
+Task<> IncrementWithin(const Call& call) {
+  const Call inner = WithoutPrefix(call);
+  const TableName table = inner.table();
+  const RowWrite write = BoundedWriteOf(inner);
+  const WriteResult result = co_await call.services.tables.Write(table, write);
+  AnswerAfterWrite([&] {
+    call.response.body.Append(fmt::format(R"({{"applied":{},"value":{}}})", result.applied, BoundedValue(result)));
+  });
 }
 
 }  // namespace cellar::rest

@@ -33,7 +33,7 @@ struct Call {
 
 // A call that is one write to one row. Its handler only translates, so that pipelined ones can share a sync.
 struct RowCall {
-  enum class Returns : uint8_t { kNothing, kWhetherApplied, kCounter, kCells, kResult, kEmptyResult };
+  enum class Returns : uint8_t { kNothing, kWhetherApplied, kCounter, kCells, kResult, kEmptyResult, kBoundedResult };
 
   TableName table;
   RowWrite write;

@@ -4,6 +4,8 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "hbase2_types.h"
+#include "service/bounded_increment.h"
 
 namespace cellar::thrift {
 namespace {
@@ -86,6 +88,11 @@ void ReturnWriteResult(const Call& call, RowCall::Returns returns, std::string_v
     } else if (returns == kCounter) {
       const auto counter = ReadBigEndian<int64_t>(result.cells.front().value);
       ReturnValue(call, TType::T_I64, [counter](TProtocol& out) { out.writeI64(counter); });
+    } else if (returns == kBoundedResult) {
+      hbase2::TBoundedResult bounded;
+      bounded.applied = result.applied;
+      bounded.value = BoundedValue(result);
+      ReturnValue(call, TType::T_STRUCT, [&bounded](TProtocol& out) { bounded.write(&out); });
     } else if (returns == kEmptyResult) {
       ReturnCells(call, RowFormat::kResult, {}, {});
     } else if (returns != kNothing) {

@@ -48,10 +48,15 @@ RowWrite IncrementOf(std::string row, std::string_view column, int64_t amount) {
   return {std::move(row), {{ChangeKind::kIncrement, ColumnOrEmptyQualifier(column), BigEndian(amount)}}};
 }
 
+// For the calls that have attributes, and so may have a token.
+RowCall CallOf(const auto& arguments, RowWrite write, RowCall::Returns returns = RowCall::Returns::kNothing) {
+  AttachToken(TokenIn(arguments.attributes), write);
+  return {TableName::Parse(arguments.tableName), std::move(write), returns};
+}
+
 template <typename Arguments>
 RowCall MutateRow(Arguments& arguments) {
-  return {TableName::Parse(arguments.tableName),
-          WriteOf(std::move(arguments.row), arguments.mutations, StampOf(arguments))};
+  return CallOf(arguments, WriteOf(std::move(arguments.row), arguments.mutations, StampOf(arguments)));
 }
 
 template <typename Arguments>
@@ -62,6 +67,7 @@ Task<> MutateRows(const Call& call, Arguments& arguments) {
   for (hbase1::BatchMutation& batch : arguments.rowBatches) {
     writes.push_back(WriteOf(std::move(batch.row), batch.mutations, stamp));
   }
+  AttachToken(TokenIn(arguments.attributes), writes);
   return ApplyWrites(call, TableName::Parse(arguments.tableName), std::move(writes));
 }
 
@@ -70,13 +76,13 @@ RowCall DeleteAll(Arguments& arguments) {
   const Stamp stamp = StampOf(arguments);
   Change change{ChangeKind::kDeleteRow, {}, {}, stamp.timestamp};
   if constexpr (requires { arguments.column; }) change = DeleteOf(arguments.column, stamp);
-  return {TableName::Parse(arguments.tableName), {std::move(arguments.row), {std::move(change)}}};
+  return CallOf(arguments, {std::move(arguments.row), {std::move(change)}});
 }
 
 RowCall CheckAndPut(hbase1::Hbase_checkAndPut_args& arguments) {
   RowWrite write = WriteOf(std::move(arguments.row), std::span(&arguments.mput, 1), StampOf(arguments));
   write.condition = {OneColumn(arguments.column), CompareOp::kEqual, std::move(arguments.value)};
-  return {TableName::Parse(arguments.tableName), std::move(write), RowCall::Returns::kWhetherApplied};
+  return CallOf(arguments, std::move(write), RowCall::Returns::kWhetherApplied);
 }
 
 RowCall AtomicIncrement(hbase1::Hbase_atomicIncrement_args& arguments) {

@@ -71,6 +71,24 @@ Task<> GetClusterId(const Call& call, hbase2::THBaseService_getClusterId_args& /
   call.Return<hbase2::THBaseService_getClusterId_result>(std::move(id));
 }
 
+Task<> GetCellarInfo(const Call& call, hbase2::THBaseService_cellarInfo_args& /*arguments*/) {
+  ServerInfo server = co_await call.services.about.Describe();
+  hbase2::TCellarInfo info;
+  info.version = std::move(server.version);
+  info.clusterId = std::move(server.cluster_id);
+  info.features = std::move(server.features);
+  info.tokenWindowMs = server.token_window_ms;
+  info.nowMs = server.now;
+  if (server.riak_http_port) info.__set_riakHttpPort(*server.riak_http_port);
+  call.Return<hbase2::THBaseService_cellarInfo_result>(std::move(info));
+}
+
+Task<> TakesTokens(const Call& call, hbase2::THBaseService_cellarTakesTokens_args& arguments) {
+  const TableName table = TableName::Parse(arguments.table);
+  const bool takes_them = co_await call.services.tables.TakesTokens(table);
+  ReturnBool(call, takes_them);
+}
+
 Task<> GetServerType(const Call& call, hbase2::THBaseService_getThriftServerType_args& /*arguments*/) {
   ReturnI32(call, static_cast<int32_t>(call.client_service));
   co_return;
@@ -97,6 +115,8 @@ constexpr std::array kMethods = {
     CELLAR_THRIFT2_METHOD(getThriftServerType, GetServerType),
     CELLAR_THRIFT2_METHOD(getSlowLogResponses, GetSlowLog),
     CELLAR_THRIFT2_METHOD(clearSlowLogResponses, ClearSlowLog),
+    CELLAR_THRIFT2_METHOD(cellarInfo, GetCellarInfo),
+    CELLAR_THRIFT2_METHOD(cellarTakesTokens, TakesTokens),
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "protocol/thrift/rows.h"
+#include "service/bounded_increment.h"
 
 namespace cellar::thrift {
 namespace {
@@ -15,6 +16,12 @@ Meaning MeaningOf(int value, const std::array<Meaning, Count>& meanings, std::st
   return meanings.at(value);
 }
 
+Durability DurabilityOf(const auto& mutation) {
+  using enum Durability;
+  constexpr std::array kLevels = {kTableDefault, kAsync, kAsync, kSync, kSync};
+  return MeaningOf(mutation.durability, kLevels, "durability");
+}
+
 // The row and durability of a TPut, TDelete, TIncrement or TAppend.
 template <typename Mutation>
 RowWrite BeginWrite(Mutation& given) {
@@ -23,9 +30,7 @@ RowWrite BeginWrite(Mutation& given) {
       throw Error(Code::kUnsupported, "cellVisibility is not supported; anyone could read the cells");
     }
   }
-  using enum Durability;
-  constexpr std::array kLevels = {kTableDefault, kAsync, kAsync, kSync, kSync};
-  return {std::move(given.row), {}, std::nullopt, MeaningOf(given.durability, kLevels, "durability")};
+  return {std::move(given.row), {}, std::nullopt, DurabilityOf(given)};
 }
 
 // A part's own timestamp, or else its mutation's.
@@ -86,23 +91,44 @@ RowWrite WriteOf(hbase2::TRowMutations& given) {
   return whole;
 }
 
+std::optional<std::string_view> TokenOf(const auto& mutation) { return TokenIn(mutation.attributes); }
+
+std::optional<std::string_view> TokenOf(const hbase2::TRowMutations& given) {
+  std::optional<std::string_view> token;
+  for (const hbase2::TMutation& mutation : given.mutations) {
+    const auto own = mutation.__isset.put ? TokenOf(mutation.put) : TokenOf(mutation.deleteSingle);
+    if (own && token && own != token) {
+      throw Error(Code::kInvalidArgument, "the mutations of a row are one write, but they carry different tokens");
+    }
+    if (own) token = own;
+  }
+  return token;
+}
+
+RowWrite WriteWithToken(auto& given) {
+  RowWrite write = WriteOf(given);
+  AttachToken(TokenOf(given), write);
+  return write;
+}
+
 template <typename Mutation>
 std::vector<RowWrite> WritesOf(std::vector<Mutation>& givens) {
   std::vector<RowWrite> writes;
   writes.reserve(givens.size());
-  for (Mutation& given : givens) writes.push_back(WriteOf(given));
+  for (Mutation& given : givens) writes.push_back(WriteWithToken(given));
   return writes;
 }
 
-template <typename Arguments>
-RowCall CheckAndWrite(Arguments& arguments, CompareOp op, RowWrite write) {
+RowCall CheckAndWrite(auto& arguments, CompareOp op, auto& given) {
+  RowWrite write = WriteOf(given);
   RequireSameRow(write, arguments.row);
   write.condition = {TakeColumn(arguments), op, std::move(arguments.value)};
+  AttachToken(TokenOf(given), write);
   return {TableName::Parse(arguments.table), std::move(write), RowCall::Returns::kWhetherApplied};
 }
 
 RowCall Put(hbase2::THBaseService_put_args& arguments) {
-  return {TableName::Parse(arguments.table), WriteOf(arguments.tput)};
+  return {TableName::Parse(arguments.table), WriteWithToken(arguments.tput)};
 }
 
 Task<> PutMultiple(const Call& call, hbase2::THBaseService_putMultiple_args& arguments) {
@@ -110,7 +136,7 @@ Task<> PutMultiple(const Call& call, hbase2::THBaseService_putMultiple_args& arg
 }
 
 RowCall Delete(hbase2::THBaseService_deleteSingle_args& arguments) {
-  return {TableName::Parse(arguments.table), WriteOf(arguments.tdelete)};
+  return {TableName::Parse(arguments.table), WriteWithToken(arguments.tdelete)};
 }
 
 // The list that it returns is always empty; a failure is an exception.
@@ -120,15 +146,15 @@ Task<> DeleteMultiple(const Call& call, hbase2::THBaseService_deleteMultiple_arg
 }
 
 RowCall MutateRow(hbase2::THBaseService_mutateRow_args& arguments) {
-  return {TableName::Parse(arguments.table), WriteOf(arguments.trowMutations)};
+  return {TableName::Parse(arguments.table), WriteWithToken(arguments.trowMutations)};
 }
 
 RowCall CheckAndPut(hbase2::THBaseService_checkAndPut_args& arguments) {
-  return CheckAndWrite(arguments, CompareOp::kEqual, WriteOf(arguments.tput));
+  return CheckAndWrite(arguments, CompareOp::kEqual, arguments.tput);
 }
 
 RowCall CheckAndDelete(hbase2::THBaseService_checkAndDelete_args& arguments) {
-  return CheckAndWrite(arguments, CompareOp::kEqual, WriteOf(arguments.tdelete));
+  return CheckAndWrite(arguments, CompareOp::kEqual, arguments.tdelete);
 }
 
 RowCall CheckAndMutate(hbase2::THBaseService_checkAndMutate_args& arguments) {
@@ -136,7 +162,7 @@ RowCall CheckAndMutate(hbase2::THBaseService_checkAndMutate_args& arguments) {
     throw Error(Code::kInvalidArgument, "compareOp cannot be NO_OP");
   using enum CompareOp;
   constexpr std::array kOps = {kLess, kLessOrEqual, kEqual, kNotEqual, kGreaterOrEqual, kGreater};
-  return CheckAndWrite(arguments, MeaningOf(arguments.compareOp, kOps, "compareOp"), WriteOf(arguments.rowMutations));
+  return CheckAndWrite(arguments, MeaningOf(arguments.compareOp, kOps, "compareOp"), arguments.rowMutations);
 }
 
 Change ChangeOf(hbase2::TColumnIncrement& part) {
@@ -151,9 +177,10 @@ RowCall Accumulate(const std::string& table, Mutation& given) {
   RowWrite write = BeginWrite(given);
   const std::optional<int64_t> ttl_ms = CellTtl(given.attributes);
   for (auto& part : given.columns) write.changes.emplace_back(ChangeOf(part)).ttl_ms = ttl_ms;
-  const bool wants_cells = !given.__isset.returnResults || given.returnResults;
-  return {TableName::Parse(table), std::move(write),
-          wants_cells ? RowCall::Returns::kResult : RowCall::Returns::kEmptyResult};
+  write.returns_cells = !given.__isset.returnResults || given.returnResults;
+  AttachToken(TokenOf(given), write);
+  const auto returns = write.returns_cells ? RowCall::Returns::kResult : RowCall::Returns::kEmptyResult;
+  return {TableName::Parse(table), std::move(write), returns};
 }
 
 RowCall Increment(hbase2::THBaseService_increment_args& arguments) {
@@ -161,6 +188,19 @@ RowCall Increment(hbase2::THBaseService_increment_args& arguments) {
 }
 
 RowCall Append(hbase2::THBaseService_append_args& arguments) { return Accumulate(arguments.table, arguments.tappend); }
+
+RowCall IncrementWithin(hbase2::THBaseService_cellarIncrementWithin_args& arguments) {
+  hbase2::TBoundedIncrement& given = arguments.increment;
+  BoundedIncrement increment{TakeColumn(given),
+                             given.amount,
+                             IfSet(given.__isset.minimum, given.minimum),
+                             IfSet(given.__isset.maximum, given.maximum),
+                             given.decimalText,
+                             CellTtl(given.attributes)};
+  RowWrite write = BoundedWrite(std::move(given.row), std::move(increment), TokenOf(given));
+  write.durability = DurabilityOf(given);
+  return {TableName::Parse(arguments.table), std::move(write), RowCall::Returns::kBoundedResult};
+}
 
 constexpr std::array kMethods = {
     CELLAR_THRIFT2_METHOD(put, Put),
@@ -173,6 +213,7 @@ constexpr std::array kMethods = {
     CELLAR_THRIFT2_METHOD(checkAndMutate, CheckAndMutate),
     CELLAR_THRIFT2_METHOD(increment, Increment),
     CELLAR_THRIFT2_METHOD(append, Append),
+    CELLAR_THRIFT2_METHOD(cellarIncrementWithin, IncrementWithin),
 };
 
 }  // namespace

@@ -67,16 +67,15 @@ crdt::Site KeyStore::SiteNow() const {
 
 Task<std::string> KeyStore::Change(const std::string& row, const ColumnSet& columns, Decide decide,
                                    Durability durability) {
-  std::string reply;
   const UpdateFunction function = [&](const std::vector<Cell>& current) {
     crdt::State state;
     for (const Cell& cell : current) Load(cell.view(), state);
     Decision decision = decide(state, SiteNow());
-    reply = std::move(decision.reply);
-    return ChangesOf(decision, state, !current.empty());
+    return cellar::Decision{ChangesOf(decision, state, !current.empty()), std::move(decision.reply)};
   };
-  co_await engine_.Update(table_, row, columns, function, durability);
-  co_return reply;
+  RowUpdate update{row, columns, durability};
+  UpdateResult result = co_await engine_.Update(table_, std::move(update), function);
+  co_return std::move(result.reply);
 }
 
 Task<crdt::State> KeyStore::Read(const std::string& row, Selection selection) {

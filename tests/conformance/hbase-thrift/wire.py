@@ -37,6 +37,40 @@ GET_ROW_OR_BEFORE = {
     "returns": "list<TCell>",
     "throws": [[1, "io", "IOError"]],
 }
+# Cellar's own calls, from idl/hbase2.thrift.
+_TABLE = [1, "table", "binary", "required"]
+_IO_ERROR = [[1, "io", "TIOError"]]
+CELLAR_CALLS = {
+    "cellarInfo": {"args": [], "returns": "TCellarInfo", "throws": _IO_ERROR},
+    "cellarTakesTokens": {"args": [_TABLE], "returns": "bool", "throws": _IO_ERROR},
+    "cellarIncrementWithin": {
+        "args": [_TABLE, [2, "increment", "TBoundedIncrement", "required"]],
+        "returns": "TBoundedResult",
+        "throws": _IO_ERROR,
+    },
+}
+CELLAR_STRUCTS = {
+    "TCellarInfo": [
+        [1, "version", "string", "required"],
+        [2, "clusterId", "string", "required"],
+        [3, "features", "list<string>", "required"],
+        [4, "tokenWindowMs", "i64", "required"],
+        [5, "nowMs", "i64", "required"],
+        [6, "riakHttpPort", "i32", "optional"],
+    ],
+    "TBoundedIncrement": [
+        [1, "row", "binary", "required"],
+        [2, "family", "binary", "required"],
+        [3, "qualifier", "binary", "required"],
+        [4, "amount", "i64", "required"],
+        [5, "minimum", "i64", "optional"],
+        [6, "maximum", "i64", "optional"],
+        [7, "decimalText", "bool", "optional"],
+        [8, "durability", "TDurability", "optional"],
+        [9, "attributes", "map<binary,binary>", "optional"],
+    ],
+    "TBoundedResult": [[1, "applied", "bool", "required"], [2, "value", "i64", "required"]],
+}
 
 
 @cache
@@ -45,6 +79,9 @@ def load_schema(api: int) -> Any:
     schema = json.loads(Path(__file__).with_name(f"hbase-thrift{api}.json").read_text())
     if api == 1:
         schema["calls"]["getRowOrBefore"] = GET_ROW_OR_BEFORE
+    else:
+        schema["calls"] |= CELLAR_CALLS
+        schema["structs"] |= CELLAR_STRUCTS
     return schema
 
 
