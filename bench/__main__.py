@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench.cellar import peak_rss_mib, running_cellar
 from bench.loadgen_runner import Endpoint, LoadGenerator, Measurement, TableShape, median_of
+from bench.node_client import NodeBench
 from bench.options import BUILD, parse_options
 from bench.processes import BenchError
 from bench.report import Comparison, markdown_table
@@ -61,7 +62,13 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
                     loadgen.run(LOADS[protocol], endpoint, options.duration)
             comparisons += [compare(loadgen, workload, endpoints, options) for workload in chosen]
         peak_rss = peak_rss_mib(cellar[Protocol.THRIFT].pid)
+        node = NodeBench(cellar[Protocol.THRIFT], options.connections, options.duration, options.runs)
+        node_report = node.report(options.workload)
 
+    if node_report:
+        print(node_report, end="\n\n")
+    if not comparisons:
+        return
     print(markdown_table(comparisons, yardstick), end="\n\n")
     print(f"Thrift has {tables[Protocol.THRIFT]}, and REST {tables[Protocol.REST]}.")
     print(f"Riak's buckets have {options.riak_keys:,} keys.")

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from bench.node_client import NODE_WORKLOADS
 from bench.workloads import WORKLOADS
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -20,7 +21,7 @@ def parse_options() -> argparse.Namespace:
         description="Starts Cellar on an empty directory, measures it, and prints a Markdown table.",
         allow_abbrev=False,
     )
-    names = [workload.name for workload in WORKLOADS]
+    names = [workload.name for workload in [*WORKLOADS, *NODE_WORKLOADS]]
     add = parser.add_argument
     add("--workload", nargs="+", choices=names, default=names, metavar="NAME", help=f"any of: {', '.join(names)}")
     add("--peer", metavar="HOST:PORT", help="also measure this Thrift 2 server; its table cellar_bench is replaced")

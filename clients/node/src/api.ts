@@ -1,0 +1,14 @@
+export type { Admin } from "./admin";
+export type { Bytes, Column, Integer } from "./arguments";
+export { Client } from "./client";
+export { CellarError, OutcomeUnknownError, type ErrorCode } from "./errors";
+export type { Lease, Lock, LockOptions, WaitOptions } from "./helpers/lock";
+export type { SpreadCounter, SpreadCounterOptions } from "./helpers/spread-counter";
+export type { Change } from "./helpers/update";
+export { KeyCodec, prefixEnd, type KeyType } from "./keys";
+export { Delete, Put, type Mutation } from "./mutations";
+export * from "./rows";
+export type * from "./schemas";
+export type { ClientOptions } from "./settings";
+export type { Table } from "./table";
+export { decodeDouble, decodeInt64, encodeDouble, encodeInt64 } from "./values";
