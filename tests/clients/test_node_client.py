@@ -148,13 +148,18 @@ def test_discovery_passes_over_what_is_dead_or_wrong(launch: Launch, server: Ser
         client = f"new (require('.').Client)({json.dumps(options | {'rpcTimeout': timeout_ms})})"
         return output_of("node", "-e", f"{client}.admin.listTables().then(console.log, (e) => console.log(e.message))")
 
+    def announce(*nodes: bytes | None) -> None:
+        with zookeeper.client() as keeper:
+            for data in nodes:
+                keeper.create(f"{root}/cellar/servers/server", data, makepath=True, sequence=True)
+
     assert f"lists no server under {root}/cellar/servers" in tables_found(1000)
     stale = [{"thrift": f"{HOST}:{free_port()}"}, {"thrift": server.address, "clusterId": "another"}, {}, None]
-    with zookeeper.client() as keeper:
-        for data in [*(json.dumps(node).encode() for node in stale), b"", None]:
-            keeper.create(f"{root}/cellar/servers/stale", data, makepath=True, sequence=True)
+    announce(*(json.dumps(node).encode() for node in stale), b"", None)
     assert "is not the server that was announced" in tables_found(1000)
-    with open_table(launch("--announce", zookeeper.url(root)).address) as table:
+    address = launch().address
+    announce(json.dumps({"thrift": address}).encode())
+    with open_table(address) as table:
         assert tables_found(30_000) == f"[ '{table.name}' ]\n"
 
 

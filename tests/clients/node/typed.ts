@@ -1,6 +1,9 @@
 // Compiled and run as CommonJS and as a module, against the installed package.
 import HBase, { Client, KeyCodec, Put, type Cell } from "hbase-client";
 
+// @ts-expect-error A number is not a row, so the types are not just `any`.
+export const mistake = () => new Put(1);
+
 async function main(port: number, name: string): Promise<void> {
   const client: HBase.Client = new Client({ port });
   const table = client.table(name);
@@ -10,10 +13,6 @@ async function main(port: number, name: string): Promise<void> {
     const [text, number]: [string, bigint] = keys.decode(row);
     console.log(text, number, cells.map((cell: Cell) => cell.column.value.toString()).join(), Put === HBase.Put);
   }
-  // @ts-expect-error A number is not a value.
-  await Promise.resolve()
-    .then(() => new Put("r").add("f", "q", 1))
-    .catch(() => undefined);
 }
 
 void main(Number(process.argv[2]), process.argv[3]);
