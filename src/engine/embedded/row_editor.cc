@@ -167,6 +167,8 @@ void RowEditor::SplitOff(Pages::iterator page, size_t cells) {
   const bool ends_column = cut == rest.cells.end() || !cut->SameColumn(last);
   OwnedPosition bound(ends_column ? Position::ColumnEnd(last.family, last.qualifier)
                                   : Position{last.family, last.qualifier, last.timestamp});
+  // So that columns added at the end of a family join its last page.
+  if (cut != rest.cells.end() && cut->family != last.family) bound = OwnedPosition(Position::FamilyStart(cut->family));
   Page first{
       std::move(rest.covers_from), {rest.cells.begin(), cut}, nullptr, rest.stored ? rest.stored : rest.borrowed, true};
   rest.covers_from = bound;
@@ -181,6 +183,13 @@ void RowEditor::SplitToSize(Pages::iterator page) {
   const size_t most = page_bytes_max();
   size_t bytes = SizeOf(cells);
   if (is_only_page() && bytes <= 2 * most) return;
+  // The tail is cached, and every call on the row reads it. A small last family, as of a set's head, has it alone.
+  if (is_tail && !cells.empty() && cells.front().family != cells.back().family) {
+    const auto last_family = FirstAtOrAfter(page->second.cells, Position::FamilyStart(cells.back().family));
+    SplitOff(page, last_family - page->second.cells.begin());
+    SplitToSize(std::prev(page));
+    bytes = SizeOf(cells);
+  }
   while (bytes > most && cells.size() > 1) {
     const size_t even_share = bytes / ((bytes / most) + 1);
     size_t count = 1;

@@ -100,7 +100,12 @@ std::vector<Cell> RowWriter::ReadNewest(const ColumnSet& columns) {
     const auto copy = [&](const StoredCell& cell) {
       cells.push_back({{family.name, std::string(cell.qualifier)}, cell.timestamp, std::string(cell.value)});
     };
-    for (const std::string& qualifier : qualifiers) VisitNewest(family, qualifier, copy);
+    for (const std::string& qualifier : qualifiers) {
+      // What the caller then does with so many columns belongs on the pool too.
+      means_.effort.SpendOnEntry(qualifier.size());
+      means_.effort.PauseIfSpentAndQuick();
+      VisitNewest(family, qualifier, copy);
+    }
     if (!qualifiers.empty()) return;
     ColumnTracker column;
     VisitFamily(family, [&](const StoredCell& cell) {

@@ -4,7 +4,9 @@
 
 #include <chrono>
 
+#include "base/bytes.h"
 #include "base/hash.h"
+#include "base/yield.h"
 #include "crdt/codec.h"
 #include "model/cell_sink.h"
 #include "service/internal_tables.h"
@@ -13,7 +15,7 @@
 namespace cellar {
 namespace {
 
-Column ColumnOf(std::string_view family, std::string_view qualifier = {}) {
+Column ColumnOf(std::string_view family, std::string_view qualifier) {
   return {std::string(family), std::string(qualifier)};
 }
 
@@ -29,7 +31,8 @@ std::vector<Change> ChangesOf(const KeyStore::Decision& decision, const crdt::St
       changes.push_back({entry.empty() ? ChangeKind::kDeleteColumn : ChangeKind::kPut,
                          ColumnOf(KeyStore::kEntryFamily, path), crdt::EncodeEntry(entry)});
     }
-    changes.push_back({ChangeKind::kPut, ColumnOf(KeyStore::kHeadFamily), crdt::EncodeHead(state)});
+    changes.push_back(
+        {ChangeKind::kPut, ColumnOf(KeyStore::kHeadFamily, KeyStore::kHeadQualifier), crdt::EncodeHead(state)});
   }
   return changes;
 }
@@ -45,7 +48,7 @@ Task<> KeyStore::Start() {
 
 ColumnSet KeyStore::HeadColumn() {
   ColumnSet columns;
-  columns.Add(kHeadFamily, "");
+  columns.Add(kHeadFamily, kHeadQualifier);
   return columns;
 }
 
@@ -65,25 +68,51 @@ crdt::Site KeyStore::SiteNow() const {
   return {site_id_, absl::Uniform<uint64_t>(random), static_cast<uint64_t>(now / std::chrono::microseconds(1)), false};
 }
 
-Task<std::string> KeyStore::Change(const std::string& row, const ColumnSet& columns, Decide decide,
-                                   Durability durability) {
+Task<std::string> KeyStore::Change(const std::string& row, ColumnSet columns, Decide decide, Durability durability,
+                                   std::optional<Token> token) {
   const UpdateFunction function = [&](const std::vector<Cell>& current) {
     crdt::State state;
     for (const Cell& cell : current) Load(cell.view(), state);
     Decision decision = decide(state, SiteNow());
     return cellar::Decision{ChangesOf(decision, state, !current.empty()), std::move(decision.reply)};
   };
-  RowUpdate update{row, columns, durability};
+  RowUpdate update{row, std::move(columns), durability, token};
   UpdateResult result = co_await engine_.Update(table_, std::move(update), function);
   co_return std::move(result.reply);
 }
 
 Task<crdt::State> KeyStore::Read(const std::string& row, Selection selection) {
   crdt::State state;
-  CellSink sink([&state](const CellView& cell, RowSink& /*sink*/) { Load(cell, state); });
+  const auto load = [&state](const CellView& cell) { Load(cell, state); };
+  co_await Visit(row, std::move(selection), load);
+  co_return state;
+}
+
+Task<> KeyStore::Visit(const std::string& row, Selection selection, Take take) {
+  CellSink sink([take](const CellView& cell, RowSink& /*sink*/) { take(cell); });
   const Get get{row, std::make_shared<const Selection>(std::move(selection))};
   co_await engine_.Read(table_, std::span(&get, 1), sink);
-  co_return state;
+}
+
+Task<> KeyStore::Walk(const std::string& row, Selection selection, Take take,
+                      absl::FunctionRef<Task<bool>(bool)> pause) {
+  constexpr size_t kPieceBytes = 64 * kKiB;
+  size_t bytes = 0;
+  CellSink sink([&](const CellView& cell, RowSink& self) {
+    take(cell);
+    bytes += cell.qualifier.size() + cell.value.size();
+    self.is_full = bytes >= kPieceBytes;
+  });
+  Scan scan{.range = {row, row + '\0'}, .selection = std::move(selection)};
+  const std::unique_ptr<Scanner> scanner = co_await engine_.OpenScanner(table_, std::move(scan));
+  for (bool more = true; more;) {
+    bytes = 0;
+    sink.is_full = sink.has_more = false;
+    co_await scanner->Fetch(1, sink);
+    const bool goes_on = co_await pause(sink.has_more);
+    more = goes_on && sink.has_more;
+    if (more) co_await Yield();
+  }
 }
 
 }  // namespace cellar

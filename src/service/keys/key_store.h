@@ -18,6 +18,8 @@ class KeyStore {
  public:
   static constexpr std::string_view kEntryFamily = "e";
   static constexpr std::string_view kHeadFamily = "h";
+  // It sorts after every path, so a read of the entries from some path on includes the head.
+  static constexpr std::string_view kHeadQualifier = "~";
 
   explicit KeyStore(Engine& engine) : engine_(engine) {}
 
@@ -39,14 +41,21 @@ class KeyStore {
   // It may run more than once, on any thread. Whatever it throws reaches the caller, with nothing written.
   using Decide = absl::FunctionRef<Decision(crdt::State&, const crdt::Site&)>;
 
-  // Reads the columns, decides and writes as one atomic step. Returns the reply.
-  Task<std::string> Change(const std::string& row, const ColumnSet& columns, Decide decide,
-                           Durability durability = Durability::kSync);
+  // Reads the columns, decides and writes as one atomic step. Returns the reply, which for a token that has been used
+  // is the first attempt's.
+  Task<std::string> Change(const std::string& row, ColumnSet columns, Decide decide,
+                           Durability durability = Durability::kSync, std::optional<Token> token = {});
 
   // The selected cells at one instant. An empty set of columns is the whole key.
   Task<crdt::State> Read(const std::string& row, Selection selection);
 
-  // For reads that a State could not hold, and scans of many keys.
+  // These two show the selected cells, as they were at one instant, to `take`, which may run on any thread. The second
+  // does so in pieces of bounded size, and after each calls `pause` with whether more follow. False ends the walk.
+  using Take = absl::FunctionRef<void(const CellView&)>;
+  Task<> Visit(const std::string& row, Selection selection, Take take);
+  Task<> Walk(const std::string& row, Selection selection, Take take, absl::FunctionRef<Task<bool>(bool)> pause);
+
+  // For scans of many keys.
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] const TableName& table() const { return table_; }
   // Adds a cell of the table to the state.

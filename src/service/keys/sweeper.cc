@@ -1,0 +1,45 @@
+#include "service/keys/sweeper.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <spdlog/spdlog.h>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "model/filter/filter.h"
+
+namespace cellar {
+
+Task<> Sweeper::Sweep(const std::string& row, const Field& field) {
+  ++running_;
+  const absl::Cleanup finished = [this] { --running_; };
+  Selection inside;
+  inside.columns.Add(KeyStore::kEntryFamily);
+  inside.filter =
+      std::make_shared<const Filter>(filters::ColumnRange{{field.path, false, PrefixEnd(field.path), false}});
+  std::vector<std::string> paths;
+  const auto note = [&paths](const CellView& cell) { paths.emplace_back(cell.qualifier); };
+  const auto settle = [&](bool more) { return Settle(row, field, paths, more); };
+  try {
+    co_await store_.Walk(row, std::move(inside), note, settle);
+  } catch (const Error& error) {
+    spdlog::warn("the space of a removed field is not yet reclaimed: {}", error.what());
+  }
+}
+
+Task<bool> Sweeper::Settle(const std::string& row, const Field& field, std::vector<std::string>& paths, bool more) {
+  ColumnSet columns = KeyStore::HeadColumn();
+  KeyStore::AddEntry(columns, field.path);
+  for (const std::string& path : paths) KeyStore::AddEntry(columns, path);
+  const auto decide = [&](crdt::State& state, const crdt::Site& site) {
+    crdt::Edit edit(state, site);
+    for (const std::string& path : paths) edit.Touch(path);
+    if (!more) edit.FinishSweep(field.path, field.sweeping);
+    return KeyStore::Decision{edit.Finish()};
+  };
+  // Nobody need wait for the disk: if these writes are lost, the field is still sweeping.
+  co_await store_.Change(row, std::move(columns), decide, Durability::kAsync);
+  paths.clear();
+  co_return true;
+}
+
+}  // namespace cellar
