@@ -1,7 +1,10 @@
 #pragma once
 
 #include "service/about.h"
+#include "service/keys/buckets.h"
+#include "service/keys/indexes.h"
 #include "service/keys/key_store.h"
+#include "service/keys/objects.h"
 #include "service/scanners.h"
 #include "service/schemas.h"
 #include "service/tables.h"
@@ -14,13 +17,22 @@ struct Services {
       : about(engine), tables(engine), scanners(tables, scanner_limits), schemas(engine), keys(engine) {}
 
   // Call it once, before serving.
-  Task<> Start() { co_await keys.Start(); }
+  Task<> Start() {
+    co_await keys.Start();
+    co_await buckets.Start();
+    co_await index_entries.Start();
+  }
 
   About about;
   Tables tables;
   Scanners scanners;
   Schemas schemas;
   KeyStore keys;
+  Buckets buckets{keys.engine()};
+  KeyStats key_stats;
+  IndexEntries index_entries{keys};
+  Indexes indexes{keys, index_entries};
+  Objects objects{keys, index_entries, key_stats};
 };
 
 }  // namespace cellar

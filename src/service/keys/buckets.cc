@@ -1,0 +1,251 @@
+#include "service/keys/buckets.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <chrono>
+#include <map>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/ordered_bytes.h"
+#include "model/cell_sink.h"
+#include "service/internal_tables.h"
+
+// A row holds the properties chosen for one type or bucket. This is stored: never change it.
+//
+//   row   := 't' type | 'b' part(type) bucket
+//   value := time_us:u64 site:u64 json
+//
+// Between sites the greater value wins, so a reset is stored too. A built-in type has a row only once it is changed.
+namespace cellar {
+namespace {
+
+namespace json = boost::json;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::string_view kFamily = "p";
+constexpr size_t kStampBytes = 2 * sizeof(uint64_t);
+constexpr std::array kBuiltInKinds = {crdt::Kind::kCounter, crdt::Kind::kSet, crdt::Kind::kMap, crdt::Kind::kRegister,
+                                      crdt::Kind::kFlag};
+
+std::string TypeRow(std::string_view type) { return fmt::format("t{}", type); }
+
+std::string BucketRow(const BucketName& bucket) {
+  std::string row = "b";
+  AppendPart(row, bucket.type);
+  return row + bucket.name;
+}
+
+JsonProps Decode(std::string_view value) { return json::parse(value.substr(kStampBytes)).as_object(); }
+
+const std::map<std::string, JsonProps, std::less<>>& BuiltInTypes() {
+  static const auto kTypes = [] {
+    std::map<std::string, JsonProps, std::less<>> types;
+    types.try_emplace(std::string(kDefaultBucketType));
+    for (const crdt::Kind kind : kBuiltInKinds) types[fmt::format("{}s", NameOf(kind))]["datatype"] = NameOf(kind);
+    return types;
+  }();
+  return kTypes;
+}
+
+JsonProps ChosenForType(std::string_view type, std::optional<JsonProps> stored) {
+  if (stored) return std::move(*stored);
+  if (const auto found = BuiltInTypes().find(type); found != BuiltInTypes().end()) return found->second;
+  throw Error(Code::kNamespaceNotFound, "there is no bucket type {}; `cellar bucket-type create` makes one",
+              Quoted(type));
+}
+
+void ValidateTypeName(std::string_view type) { Validate(BucketName{std::string(type), "any"}); }
+
+// Unique in the process, so that no two instances share cached properties.
+uint64_t NextGeneration() {
+  static std::atomic<uint64_t> last = 0;
+  return ++last;
+}
+
+// One thread's recent lookups.
+class PropsCache {
+ public:
+  // Once an entry is due, one caller is sent to the store while the others carry on with it.
+  const BucketProps* Find(uint64_t generation, const BucketName& bucket) {
+    const auto found = entries_.find(bucket);
+    if (found == entries_.end() || found->second.generation != generation) return nullptr;
+    Entry& entry = found->second;
+    const Clock::duration age = Clock::now() - entry.read_at;
+    const bool is_good = age < kDue || (age < kAgeMax && std::exchange(entry.is_being_read, true));
+    return is_good ? &entry.props : nullptr;
+  }
+
+  void Add(uint64_t generation, Clock::time_point read_at, const BucketName& bucket, const BucketProps& props) {
+    if (bytes_ > kBytesMax) *this = {};
+    const bool is_new = entries_.insert_or_assign(bucket, Entry{generation, read_at, props}).second;
+    if (is_new) bytes_ += kEntryBytes + bucket.type.size() + bucket.name.size();
+  }
+
+ private:
+  static constexpr std::chrono::seconds kDue{1};
+  static constexpr std::chrono::seconds kAgeMax{2};
+  static constexpr size_t kBytesMax = 512 * kKiB;
+  static constexpr size_t kEntryBytes = 160;
+
+  struct Entry {
+    uint64_t generation;
+    Clock::time_point read_at;
+    BucketProps props;
+    bool is_being_read = false;
+  };
+
+  std::map<BucketName, Entry> entries_;
+  size_t bytes_ = 0;
+};
+
+thread_local PropsCache cache;
+
+class TypeSink final : public RowSink {
+ public:
+  void BeginRow(std::string_view key) override { type_ = key.substr(1); }
+  void AddCell(const CellView& cell) override { types[type_] = Decode(cell.value); }
+  void EndRow(bool /*more*/) override {}
+
+  std::map<std::string, JsonProps, std::less<>> types = BuiltInTypes();
+
+ private:
+  std::string type_;
+};
+
+}  // namespace
+
+Buckets::Buckets(Engine& engine) : engine_(engine), generation_(NextGeneration()) {}
+
+Task<> Buckets::Start() {
+  std::vector<std::string> families{std::string(kFamily)};
+  co_await EnsureInternalTable(engine_, table_, std::move(families), {});
+  const std::string cluster_id = co_await engine_.ClusterId();
+  site_id_ = StableHash(cluster_id);
+}
+
+Task<Buckets::Chosen> Buckets::Load(const std::string& row) {
+  Chosen chosen;
+  CellSink sink([&chosen](const CellView& cell, RowSink& /*sink*/) { chosen = Decode(cell.value); });
+  const Get get{row, std::make_shared<const Selection>()};
+  co_await engine_.Read(table_, std::span(&get, 1), sink);
+  co_return chosen;
+}
+
+Task<> Buckets::Rewrite(const std::string& row, const std::function<JsonProps(Chosen)>& edit) {
+  const UpdateFunction function = [&](const std::vector<Cell>& current) {
+    uint64_t time = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+    Chosen stored;
+    if (!current.empty()) {
+      stored = Decode(current.front().value);
+      time = std::max(time, ReadBigEndian<uint64_t>(current.front().value) + 1);
+    }
+    std::string value = BigEndian(time) + BigEndian(site_id_) + json::serialize(edit(std::move(stored)));
+    return Decision{{{ChangeKind::kPut, {std::string(kFamily), ""}, std::move(value)}}};
+  };
+  RowUpdate update{row, {}, Durability::kSync};
+  co_await engine_.Update(table_, std::move(update), function);
+  generation_ = NextGeneration();
+}
+
+Task<BucketProps> Buckets::Find(const BucketName& bucket) {
+  if (const BucketProps* cached = cache.Find(generation_, bucket)) co_return *cached;
+  const BucketProps props = co_await FindInStore(bucket);
+  co_return props;
+}
+
+Task<BucketProps> Buckets::FindInStore(const BucketName& bucket) {
+  // Taken first, so that a change during the read outdates the result.
+  const uint64_t generation = generation_;
+  const Clock::time_point read_at = Clock::now();
+  const JsonProps all = co_await Describe(bucket);
+  const BucketProps props = BucketProps::Of(all);
+  cache.Add(generation, read_at, bucket, props);
+  co_return props;
+}
+
+Task<JsonProps> Buckets::Describe(const BucketName& bucket) {
+  Validate(bucket);
+  JsonProps all = co_await DescribeType(bucket.type);
+  const std::string row = BucketRow(bucket);
+  const Chosen chosen = co_await Load(row);
+  if (chosen) Overlay(all, *chosen);
+  all["name"] = bucket.name;
+  co_return all;
+}
+
+Task<JsonProps> Buckets::DescribeType(std::string_view type) {
+  ValidateTypeName(type);
+  const std::string row = TypeRow(type);
+  Chosen stored;
+  if (type != kDefaultBucketType) stored = co_await Load(row);
+  co_return PropsOfType(type, ChosenForType(type, std::move(stored)));
+}
+
+Task<JsonProps> Buckets::DescribeTypes() {
+  Scan scan;
+  scan.range = KeyRange::OfPrefix(TypeRow(""));
+  const std::unique_ptr<Scanner> scanner = co_await engine_.OpenScanner(table_, std::move(scan));
+  TypeSink sink;
+  co_await scanner->Fetch(kUnlimited, sink);
+  JsonProps types;
+  for (const auto& [type, chosen] : sink.types) types[type] = PropsOfType(type, chosen);
+  co_return types;
+}
+
+Task<> Buckets::Change(const BucketName& bucket, const JsonProps& changes) {
+  Validate(bucket);
+  const JsonProps of_type = co_await DescribeType(bucket.type);
+  const std::function<JsonProps(Chosen)> edit = [&](Chosen stored) {
+    JsonProps chosen = std::move(stored).value_or(JsonProps());
+    JsonProps all = of_type;
+    Overlay(all, chosen);
+    Overlay(chosen, CheckedChanges(all, changes));
+    return chosen;
+  };
+  const std::string row = BucketRow(bucket);
+  co_await Rewrite(row, edit);
+}
+
+Task<> Buckets::ChangeType(std::string_view type, const JsonProps& changes) {
+  ValidateTypeName(type);
+  if (type == kDefaultBucketType) {
+    throw Error(Code::kInvalidArgument, "the default bucket type cannot be changed; set a bucket's properties");
+  }
+  const std::function<JsonProps(Chosen)> edit = [&](Chosen stored) {
+    JsonProps chosen = ChosenForType(type, std::move(stored));
+    Overlay(chosen, CheckedChanges(PropsOfType(type, chosen), changes));
+    return chosen;
+  };
+  const std::string row = TypeRow(type);
+  co_await Rewrite(row, edit);
+}
+
+Task<> Buckets::Reset(const BucketName& bucket) {
+  co_await Find(bucket);
+  const std::function<JsonProps(Chosen)> edit = [](const Chosen& /*stored*/) { return JsonProps(); };
+  const std::string row = BucketRow(bucket);
+  co_await Rewrite(row, edit);
+}
+
+Task<> Buckets::CreateType(std::string_view type, const JsonProps& chosen) {
+  ValidateTypeName(type);
+  if (!std::ranges::all_of(type, absl::ascii_isgraph)) {
+    throw Error(Code::kInvalidArgument, "the name {} must be printable ASCII, without spaces", Quoted(type));
+  }
+  const std::function<JsonProps(Chosen)> edit = [&](const Chosen& stored) {
+    if (stored || BuiltInTypes().contains(type)) {
+      throw Error(Code::kNamespaceExists, "bucket type {} already exists", Quoted(type));
+    }
+    return CheckedChoices(type, chosen);
+  };
+  const std::string row = TypeRow(type);
+  co_await Rewrite(row, edit);
+}
+
+}  // namespace cellar

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "service/keys/object.h"
+
+namespace cellar {
+
+// All that is stored of a sibling, apart from its value.
+struct Description {
+  // Throws kCorruption.
+  static Description Decode(std::string_view bytes);
+  [[nodiscard]] std::string Encode() const;
+
+  Metadata metadata;
+  // Names the index entries of this write.
+  uint64_t write_id = 0;
+};
+
+}  // namespace cellar
