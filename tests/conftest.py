@@ -1,6 +1,7 @@
 """Fixtures. Most tests share one server and keep to tables of their own."""
 
 import os
+import secrets
 from collections.abc import Iterator
 
 import pytest
@@ -10,6 +11,7 @@ pytest.register_assert_rewrite("support")
 from support.client import Connection, Table  # noqa: E402
 from support.process import BINARY, HOST, Launch, Server  # noqa: E402
 from support.rest import Rest  # noqa: E402
+from support.riak import Riak, create_recorded_types  # noqa: E402
 from support.zookeeper import ZooKeeper  # noqa: E402
 
 # Python's HTTP clients would send even loopback requests to a configured proxy.
@@ -64,6 +66,25 @@ def thrift2(server: Server) -> Iterator[Connection]:
 def rest(server: Server) -> Iterator[Rest]:
     with Rest(server.rest_port) as connection:
         yield connection
+
+
+@pytest.fixture(scope="session")
+def riak_server(server: Server) -> Server:
+    """The shared server, with the bucket types `gsets`, `hlls` and `siblings`."""
+    create_recorded_types(server)
+    return server
+
+
+@pytest.fixture
+def riak(riak_server: Server) -> Iterator[Riak]:
+    with Riak(riak_server.riak_http_port) as connection:
+        yield connection
+
+
+@pytest.fixture
+def bucket() -> str:
+    """The name of a bucket that no other test uses."""
+    return f"b{secrets.token_hex(6)}"
 
 
 @pytest.fixture

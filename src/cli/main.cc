@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.h"
+#include "cli/bucket_type.h"
 #include "cli/serve.h"
 #include "model/token.h"
 #include "net/registration.h"
@@ -70,8 +71,9 @@ void AddServeCommand(CLI::App& app) {
       ->default_val("data");
   AddListener(command, "--thrift", "HBase's Thrift 1 and Thrift 2", "127.0.0.1:9090", options->thrift);
   AddListener(command, "--rest", "HBase's REST API", "127.0.0.1:8080", options->rest);
-  AddListener(command, "--admin", "Health checks", "127.0.0.1:9095", options->admin);
-  for (const char* name : {"--riak-http", "--riak-pb"}) AddUnservedListener(command, name);
+  AddListener(command, "--riak-http", "Riak's HTTP API", "127.0.0.1:8098", options->riak_http);
+  AddListener(command, "--admin", "Health checks and bucket types", "127.0.0.1:9095", options->admin);
+  AddUnservedListener(command, "--riak-pb");
   command.add_option("--memory", options->memory_bytes, "Memory budget, at least 128MiB")
       ->transform(CLI::AsSizeValue(true).description(""))
       ->type_name("SIZE")
@@ -94,6 +96,27 @@ void AddServeCommand(CLI::App& app) {
   });
 }
 
+void AddBucketTypeCommands(CLI::App& app) {
+  struct Options {
+    std::optional<net::Address> admin;
+    std::string name;
+    std::string props = R"({"props":{}})";
+  };
+  const auto options = std::make_shared<Options>();
+  CLI::App& group = *app.add_subcommand("bucket-type", "Manage the bucket types of a running server");
+  group.require_subcommand(1);
+  CLI::App& create = *group.add_subcommand("create", "Create a bucket type, which can be used at once");
+  create.add_option("name", options->name, "Its name")->required();
+  create.add_option("json", options->props, R"(Its properties, such as '{"props":{"datatype":"hll"}}')");
+  CLI::App& list = *group.add_subcommand("list", "List the bucket types, and what each holds");
+  for (CLI::App* command : {&create, &list}) {
+    AddListener(*command, "--admin", "The server's admin port", "127.0.0.1:9095", options->admin);
+    command->get_option("--admin")->type_name("HOST:PORT")->check(!CLI::IsMember({"off"}).description(""));
+  }
+  create.callback([options] { CreateBucketType(*options->admin, options->name, options->props); });
+  list.callback([options] { ListBucketTypes(*options->admin); });
+}
+
 int Main(int argc, char** argv) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("cellar"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %l: %v");
@@ -101,6 +124,7 @@ int Main(int argc, char** argv) {
   app.set_version_flag("--version", "cellar " CELLAR_VERSION);
   app.require_subcommand(1);
   AddServeCommand(app);
+  AddBucketTypeCommands(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

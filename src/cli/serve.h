@@ -17,6 +17,7 @@ struct ServeOptions {
   // Empty for a listener that is off.
   std::optional<net::Address> thrift;
   std::optional<net::Address> rest;
+  std::optional<net::Address> riak_http;
   std::optional<net::Address> admin;
   size_t memory_bytes = 0;
   std::chrono::seconds scanner_timeout{};

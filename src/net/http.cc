@@ -9,6 +9,7 @@
 #include <boost/beast/http/status.hpp>
 
 #include "base/bytes.h"
+#include "base/json_string.h"
 #include "base/yield.h"
 #include "net/gzip.h"
 #include "net/negotiation.h"
@@ -128,19 +129,27 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
 
 class OutgoingResponse final : public HttpResponse {
  public:
-  OutgoingResponse(Connection& connection, const IncomingRequest& request)
-      : HttpResponse(connection.output()), connection_(connection), request_(request) {}
+  OutgoingResponse(Connection& connection, const IncomingRequest& request, ErrorFormat errors)
+      : HttpResponse(connection.output()), connection_(connection), request_(request), errors_(errors) {}
 
   void SetText(int code, std::string_view line) override {
     if (chunked_) spdlog::warn("the reply to {} was cut short: {}", Quoted(request_.target), line);
     failed_midway_ = chunked_;
     status = code;
-    headers = {{"Content-Type", "text/plain; charset=utf-8"}, {"X-Content-Type-Options", "nosniff"}};
+    const bool is_json = errors_ == ErrorFormat::kJson;
+    headers = {{"Content-Type", is_json ? "application/json" : "text/plain; charset=utf-8"},
+               {"X-Content-Type-Options", "nosniff"}};
     compressible = false;
     on_delivered = nullptr;
     gzip_.reset();
     body.Clear();
-    body.Append(line);
+    if (is_json) {
+      std::string json = R"({"error":)";
+      AppendJsonString(json, line);
+      body.Append(json + "}");
+    } else {
+      body.Append(line);
+    }
     body.Append("\n");
   }
 
@@ -214,15 +223,16 @@ class OutgoingResponse final : public HttpResponse {
 
   Connection& connection_;
   const IncomingRequest& request_;
+  ErrorFormat errors_;
   std::optional<GzipEncoder> gzip_;
   bool chunked_ = false;
   bool failed_midway_ = false;
 };
 
 // Returns whether the connection can serve another request.
-Task<bool> ServeOne(Connection& connection, const HttpHandler& handler) {
+Task<bool> ServeOne(Connection& connection, const HttpHandler& handler, ErrorFormat errors) {
   IncomingRequest request(connection);
-  OutgoingResponse response(connection, request);
+  OutgoingResponse response(connection, request, errors);
   bool keep_alive = false;
   try {
     co_await request.ReadHead();
@@ -268,10 +278,10 @@ std::string OwnUrl(const HttpRequest& request, const Connection& connection) {
   return fmt::format("http://{}", host);
 }
 
-Task<> ServeHttp(Connection& connection, HttpHandler handler) {
+Task<> ServeHttp(Connection& connection, HttpHandler handler, ErrorFormat errors) {
   for (bool more = true; more && connection.takes_requests();) {
     if (connection.input().empty()) more = co_await connection.AwaitRequest();
-    if (more) more = co_await ServeOne(connection, handler);
+    if (more) more = co_await ServeOne(connection, handler, errors);
   }
 }
 

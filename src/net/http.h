@@ -74,7 +74,10 @@ using HttpHandler = std::function<Task<>(HttpRequest&, HttpResponse&)>;
 // Such as `http://HOST:PORT`, as the client knows this server.
 std::string OwnUrl(const HttpRequest& request, const Connection& connection);
 
+// How SetText() writes its line: as it is, or as {"error":LINE}.
+enum class ErrorFormat : uint8_t { kText, kJson };
+
 // Serves HTTP/1.x requests, in order, until the connection ends. It refuses those that may come from a web page.
-Task<> ServeHttp(Connection& connection, HttpHandler handler);
+Task<> ServeHttp(Connection& connection, HttpHandler handler, ErrorFormat errors = ErrorFormat::kText);
 
 }  // namespace cellar::net

@@ -1,5 +1,6 @@
 #include "net/http_body.h"
 
+#include "base/bytes.h"
 #include "net/gzip.h"
 #include "net/negotiation.h"
 
@@ -22,8 +23,7 @@ Task<> ReadAll(HttpRequest& request, absl::FunctionRef<void(std::string_view)> t
 
 Task<> ReadGzip(HttpRequest& request, const Resources& resources, absl::FunctionRef<void(std::string_view)> take) {
   Spool compressed(resources.spools);
-  const auto gather = [&compressed](std::string_view bytes) { compressed.Append(bytes); };
-  co_await ReadAll(request, gather);
+  co_await SpoolBodyAsSent(request, compressed);
   Lease memory(resources.requests);
   co_await resources.Admit(memory, compressed.size(), 0);
   co_await compressed.Load();
@@ -51,6 +51,35 @@ Task<> SpoolBody(HttpRequest& request, const Resources& resources, Spool& body,
     co_await ReadGzip(request, resources, take);
   } else {
     throw HttpError(415, "Content-Encoding {} is not supported; use gzip", Quoted(coding));
+  }
+}
+
+Task<> SpoolBodyAsSent(HttpRequest& request, Spool& body) {
+  const auto gather = [&body](std::string_view bytes) { body.Append(bytes); };
+  co_await ReadAll(request, gather);
+}
+
+size_t CountMarks(std::string_view text, std::string_view marks) {
+  size_t count = 0;
+  for (const char mark : marks) {
+    for (size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, at + 1)) ++count;
+  }
+  return count;
+}
+
+void CheckItemCount(size_t items, size_t items_max) {
+  if (items > items_max) {
+    throw HttpError(413, "the request is over the limit of {} items; split it or raise --memory", items_max);
+  }
+}
+
+Task<> DecodeBody(const Resources& resources, size_t body_bytes, absl::FunctionRef<void()> decode) {
+  // Decoding more than this would hold up the thread's other connections.
+  constexpr size_t kQuickDecodeBytesMax = 256 * kKiB;
+  if (body_bytes > kQuickDecodeBytesMax) {
+    co_await resources.spools.pool.Run(decode);
+  } else {
+    decode();
   }
 }
 

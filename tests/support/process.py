@@ -20,7 +20,7 @@ def serve_command(data: Path, *options: str) -> list[str]:
         "--thrift": f"{HOST}:0",
         "--admin": f"{HOST}:0",
         "--rest": f"{HOST}:0",
-        "--riak-http": "off",
+        "--riak-http": f"{HOST}:0",
         "--riak-pb": "off",
     }
     defaults = [word for pair in listeners.items() if pair[0] not in options for word in pair]
@@ -42,6 +42,7 @@ class Server:
         try:
             self.port = self._await_listener("thrift")
             self.rest_port = self._await_listener("rest")
+            self.riak_http_port = self._await_listener("riak-http")
             self.admin_port = self._await_listener("admin")
         except BaseException:
             self.kill()

@@ -161,10 +161,4 @@ Attributes ParseProperties(const Body& body) {
   return properties;
 }
 
-void CheckItemCount(size_t items, size_t items_max) {
-  if (items > items_max) {
-    throw net::HttpError(413, "the request is over the limit of {} items; split it or raise --memory", items_max);
-  }
-}
-
 }  // namespace cellar::rest

@@ -50,7 +50,4 @@ GivenScanner ParseScanner(const Body& body);
 TableSchema ParseTableSchema(const Body& body, const TableName& name);
 Attributes ParseProperties(const Body& body);
 
-// Throws 413.
-void CheckItemCount(size_t items, size_t items_max);
-
 }  // namespace cellar::rest

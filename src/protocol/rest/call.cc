@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include "base/bytes.h"
 #include "base/scalars.h"
 #include "model/filter/parse.h"
+#include "net/http_body.h"
 #include "net/negotiation.h"
 
 namespace cellar::rest {
 namespace {
-
-// Decoding more than this would hold up the thread's other connections.
-constexpr size_t kQuickDecodeBytesMax = 256 * kKiB;
 
 constexpr std::array kBase64Names = {"b64", "base64", "b64url", "base64url", "b64basic", "base64basic"};
 
@@ -46,11 +43,7 @@ std::shared_ptr<const Filter> Call::FilterParameter() const {
 }
 
 Task<> Call::Decode(absl::FunctionRef<void()> decode) const {
-  if (body.bytes.size() > kQuickDecodeBytesMax) {
-    co_await connection.resources().spools.pool.Run(decode);
-  } else {
-    decode();
-  }
+  return net::DecodeBody(connection.resources(), body.bytes.size(), decode);
 }
 
 std::unique_ptr<CellEncoder> Call::BeginCells(CellEncoder::Source source) const {

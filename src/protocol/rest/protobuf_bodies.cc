@@ -3,6 +3,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format_lite.h>
 
+#include "net/http_body.h"
 #include "protocol/rest/row_path.h"
 #include "rest.pb.h"
 
@@ -31,7 +32,8 @@ size_t CountFields(std::string_view message, int levels) {
 // Two bytes can stand for a whole object, so the items are counted before any is made.
 template <typename Message>
 Message Parse(const Body& body, std::string_view name, int levels_of_lists) {
-  if (body.bytes.size() / 2 > body.items_max) CheckItemCount(CountFields(body.bytes, levels_of_lists), body.items_max);
+  if (body.bytes.size() / 2 > body.items_max)
+    net::CheckItemCount(CountFields(body.bytes, levels_of_lists), body.items_max);
   Message message;
   if (!message.ParseFromArray(body.bytes.data(), static_cast<int>(body.bytes.size()))) {
     throw Error(Code::kInvalidArgument, "the body is not a protobuf {} message", name);

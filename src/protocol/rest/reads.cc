@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/yield.h"
 #include "model/filter/filter.h"
+#include "net/http_body.h"
 #include "protocol/rest/call.h"
 #include "protocol/rest/cell_encoder.h"
 #include "protocol/rest/handlers.h"
@@ -108,7 +109,7 @@ class MultiReader {
 
  private:
   Selection SelectionOf(const RowPath& row) {
-    CheckItemCount(columns_copied_ += columns_.size(), items_max_);
+    net::CheckItemCount(columns_copied_ += columns_.size(), items_max_);
     Selection selection = row.ToSelection();
     for (const std::string& column : columns_) AddColumn(selection.columns, column);
     selection.max_versions = shared_->max_versions;

@@ -58,23 +58,15 @@ class ItemCounter {
 
   void Add(std::string_view bytes) {
     bytes_ += bytes.size();
-    if (format_ == Format::kJson) marks_ += CountOf(bytes, "{[,");
-    if (format_ == Format::kXml) marks_ += CountOf(bytes, "<=");
+    if (format_ == Format::kJson) marks_ += net::CountMarks(bytes, "{[,");
+    if (format_ == Format::kXml) marks_ += net::CountMarks(bytes, "<=");
   }
 
   // Throws 413. Protobuf has no marks to go by, and is counted when it is parsed.
   [[nodiscard]] size_t Total(size_t items_max) const {
     if (format_ == Format::kProtobuf) return std::min(bytes_ / 4, items_max);
-    CheckItemCount(marks_ / 2, items_max);
+    net::CheckItemCount(marks_ / 2, items_max);
     return marks_ / 2;
-  }
-
-  static size_t CountOf(std::string_view text, std::string_view marks) {
-    size_t count = 0;
-    for (const char mark : marks) {
-      for (size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, at + 1)) ++count;
-    }
-    return count;
   }
 
  private:
@@ -108,7 +100,7 @@ Task<> Run(const Route& route, net::HttpRequest& request, Call& call) {
   size_t bytes = body.size();
   if (request.target.size() > kShortTargetBytesMax) {
     bytes += request.target.size();
-    items += ItemCounter::CountOf(request.target, ",&");
+    items += net::CountMarks(request.target, ",&");
     call.may_stream = false;
   }
   if (bytes != 0) co_await resources.Admit(call.memory, bytes, items);

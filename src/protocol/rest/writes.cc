@@ -2,6 +2,7 @@
 
 #include "base/scalars.h"
 #include "model/column_name.h"
+#include "net/http_body.h"
 #include "protocol/rest/call.h"
 #include "protocol/rest/cell_encoder.h"
 #include "protocol/rest/handlers.h"
@@ -83,7 +84,7 @@ class VersionDeleter final : public RowSink {
   void BeginRow(std::string_view /*key*/) override {}
   void AddCell(const CellView& cell) override {
     constexpr size_t kItemBytes = 128;
-    CheckItemCount(items_ += 1 + ((cell.family.size() + cell.qualifier.size()) / kItemBytes), items_max_);
+    net::CheckItemCount(items_ += 1 + ((cell.family.size() + cell.qualifier.size()) / kItemBytes), items_max_);
     Column column{std::string(cell.family), std::string(cell.qualifier)};
     write_.changes.push_back({ChangeKind::kDeleteVersion, std::move(column), {}, cell.timestamp});
   }

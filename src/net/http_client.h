@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "net/address.h"
+
+namespace cellar::net {
+
+struct HttpReply {
+  int status = 0;
+  std::string body;
+};
+
+// Makes one request and blocks until it is answered. Any body is sent as JSON. Throws kUnavailable if it cannot
+// connect, and kOutcomeUnknown if no answer comes.
+HttpReply Ask(const Address& server, std::string_view method, std::string_view target, std::string_view body = {});
+
+}  // namespace cellar::net

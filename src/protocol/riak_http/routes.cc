@@ -1,0 +1,86 @@
+#include "protocol/riak_http/routes.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "protocol/riak_http/handlers.h"
+
+namespace cellar::riak_http {
+namespace {
+
+constexpr std::string_view kRead = "GET, HEAD";
+
+// The first that fits wins, so the busiest come first.
+constexpr auto kRoutes = std::to_array<Route>({
+    {kRead, "ping", Ping, Needs::kNothing},
+});
+
+using Segments = std::span<const std::string_view>;
+
+struct ParsedRoute {
+  const Route* route;
+  std::vector<std::string_view> methods;
+  std::vector<std::string_view> pattern;
+};
+
+std::vector<ParsedRoute> ParseRoutes() {
+  std::vector<ParsedRoute> parsed;
+  for (const Route& route : kRoutes) {
+    ParsedRoute each{&route, net::Split(route.methods, ','), net::Split(route.pattern, '/')};
+    for (std::string_view& method : each.methods) method.remove_prefix(method.find_first_not_of(' '));
+    if (each.pattern.front() == "~") {
+      each.pattern.front() = "TYPE";
+      each.pattern.insert(each.pattern.begin(), "types");
+      parsed.push_back(each);
+      each.pattern.erase(each.pattern.begin(), each.pattern.begin() + 2);
+    }
+    parsed.push_back(std::move(each));
+  }
+  return parsed;
+}
+
+bool IsVariable(std::string_view word) { return !word.empty() && word.front() >= 'A' && word.front() <= 'Z'; }
+
+bool Fits(Segments pattern, Segments path) {
+  if (pattern.back() == "...") {
+    pattern = pattern.first(pattern.size() - 1);
+    path = path.first(std::min(path.size(), pattern.size()));
+  }
+  return std::ranges::equal(pattern, path, [](std::string_view word, std::string_view segment) {
+    return IsVariable(word) ? !segment.empty() : word == segment;
+  });
+}
+
+std::string& PlaceOf(std::string_view variable, Names& names) {
+  if (variable == "TYPE") return names.key.bucket.type;
+  if (variable == "BUCKET") return names.key.bucket.name;
+  if (variable == "KEY") return names.key.key;
+  if (variable == "INDEX") return names.index;
+  return variable == "FIRST" ? names.first_term : names.last_term.emplace();
+}
+
+}  // namespace
+
+Routing FindRoute(std::string_view method, std::string_view path) {
+  static const std::vector<ParsedRoute> kParsed = ParseRoutes();
+  if (path.ends_with('/')) path.remove_suffix(1);
+  const std::vector<std::string_view> segments = net::Split(path, '/');
+  Routing routing;
+  for (const auto& [route, methods, pattern] : kParsed) {
+    if (!Fits(pattern, segments)) continue;
+    if (std::ranges::find(methods, method) == methods.end()) {
+      routing.allowed.append(routing.allowed.empty() ? "" : ", ").append(route->methods);
+      continue;
+    }
+    for (size_t at = 0; at < pattern.size(); ++at) {
+      if (IsVariable(pattern[at])) PlaceOf(pattern[at], routing.names) = net::PercentDecode(segments[at]);
+    }
+    routing.route = route;
+    break;
+  }
+  return routing;
+}
+
+}  // namespace cellar::riak_http

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "net/connection.h"
+#include "service/services.h"
+
+namespace cellar::riak_http {
+
+// Serves Riak's HTTP API on one connection.
+Task<> Serve(net::Connection& connection, Services& services);
+
+}  // namespace cellar::riak_http
