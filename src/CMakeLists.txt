@@ -30,7 +30,7 @@ add_layer(cellar_net net cellar_model ZLIB::ZLIB ${ZOOKEEPER_LIBRARY})
 add_layer(cellar_admin protocol/admin cellar_service cellar_net)
 add_layer(cellar_rest protocol/rest cellar_service cellar_net rest_messages pugixml::pugixml)
 target_compile_definitions(cellar_rest PRIVATE CELLAR_VERSION="${PROJECT_VERSION}")
-add_layer(cellar_riak_http protocol/riak_http cellar_service cellar_net)
+add_layer(cellar_riak_http protocol/riak_http cellar_service cellar_net simdjson::simdjson)
 add_layer(cellar_thrift protocol/thrift cellar_service cellar_net thrift1_messages thrift2_messages absl::inlined_vector)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)

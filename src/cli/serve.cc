@@ -65,7 +65,7 @@ void Serve(const ServeOptions& options) {
   embedded::EmbeddedEngine engine({options.data, memory.block_cache, memory.row_cache, memory.memtables,
                                    memory.rewrite_bytes_max, options.token_window},
                                   pool);
-  Services services(engine, {options.scanner_timeout, memory.scanners});
+  Services services(engine, pool, {options.scanner_timeout, memory.scanners});
   RunBlocking(services.Start());
   services.about.settings.token_window = options.token_window;
 

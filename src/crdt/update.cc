@@ -77,7 +77,7 @@ void RemoveField(Edit& edit, std::string_view path, Kind kind, const std::option
 Update::Update(const Operation& operation, std::optional<Clock> context, int precision)
     : context_(std::move(context)), precision_(precision) {
   if (context_ && !HasContext(operation.kind)) {
-    throw Error(Code::kInvalidArgument, "an update of a {} takes no context", NameOf(operation.kind));
+    throw Error(Code::kInvalidArgument, "the type {} takes no context", NameOf(operation.kind));
   }
   Plan(operation, {}, 1);
 }
@@ -116,7 +116,7 @@ bool Update::Plan(const Operation& operation, const std::string& path, size_t de
 bool Update::PlanMembers(const Operation& set, const std::string& path) {
   const auto removes = static_cast<size_t>(std::ranges::count(set.members, true, &MemberChange::removes));
   if (removes != 0 && set.kind != Kind::kSet) {
-    throw Error(Code::kInvalidArgument, "members cannot be removed from a {}", NameOf(set.kind));
+    throw Error(Code::kInvalidArgument, "members cannot be removed from the type {}", NameOf(set.kind));
   }
   if (set.kind == Kind::kHyperLogLog) {
     PlanSketch(set);
@@ -131,7 +131,7 @@ bool Update::PlanMembers(const Operation& set, const std::string& path) {
 bool Update::PlanFields(const Operation& map, const std::string& path, size_t depth) {
   ValidateMapDepth(depth);
   const auto path_of = [&](const std::string& name, Kind kind) {
-    if (!CanBeField(kind)) throw Error(Code::kInvalidArgument, "a map cannot hold a {}", NameOf(kind));
+    if (!CanBeField(kind)) throw Error(Code::kInvalidArgument, "a map cannot hold the type {}", NameOf(kind));
     return FieldPath(path, name, kind);
   };
   bool creates = map.removes.empty() && map.updates.empty();

@@ -2,6 +2,7 @@
 
 #include "service/about.h"
 #include "service/keys/buckets.h"
+#include "service/keys/data_types.h"
 #include "service/keys/indexes.h"
 #include "service/keys/key_store.h"
 #include "service/keys/objects.h"
@@ -13,8 +14,13 @@ namespace cellar {
 
 // All that a protocol can ask for.
 struct Services {
-  Services(Engine& engine, Scanners::Limits scanner_limits)
-      : about(engine), tables(engine), scanners(tables, scanner_limits), schemas(engine), keys(engine) {}
+  Services(Engine& engine, ThreadPool& pool, Scanners::Limits scanner_limits)
+      : about(engine),
+        tables(engine),
+        scanners(tables, scanner_limits),
+        schemas(engine),
+        keys(engine),
+        data_types(keys, key_stats, pool) {}
 
   // Call it once, before serving.
   Task<> Start() {
@@ -30,6 +36,7 @@ struct Services {
   KeyStore keys;
   Buckets buckets{keys.engine()};
   KeyStats key_stats;
+  DataTypes data_types;
   IndexEntries index_entries{keys};
   Indexes indexes{keys, index_entries};
   Objects objects{keys, index_entries, key_stats};

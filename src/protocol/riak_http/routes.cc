@@ -14,6 +14,12 @@ constexpr std::string_view kRead = "GET, HEAD";
 
 // The first that fits wins, so the busiest come first.
 constexpr auto kRoutes = std::to_array<Route>({
+    {"POST", "types/TYPE/buckets/BUCKET/datatypes/KEY", UpdateDataType, Needs::kBucketAndBody},
+    {kRead, "types/TYPE/buckets/BUCKET/datatypes/KEY", GetDataType, Needs::kBucket},
+    {"POST", "types/TYPE/buckets/BUCKET/datatypes", UpdateDataType, Needs::kBucketAndBody},
+    {kRead, "types/TYPE/buckets/BUCKET/datatypes", GetDataType, Needs::kBucket},
+    {"POST", "buckets/BUCKET/counters/KEY", UpdateOldCounter, Needs::kBucketAndBody},
+    {"GET", "buckets/BUCKET/counters/KEY", GetOldCounter, Needs::kBucket},
     {kRead, "ping", Ping, Needs::kNothing},
 });
 

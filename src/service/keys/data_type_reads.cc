@@ -1,0 +1,165 @@
+// DataTypes' calls that read.
+
+#include <algorithm>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "crdt/codec.h"
+#include "crdt/path.h"
+#include "model/filter/filter.h"
+#include "model/limits.h"
+#include "service/keys/data_types.h"
+
+namespace cellar {
+namespace {
+
+// A value within these is read by one get, which is cheaper than opening a scanner.
+constexpr int64_t kSmallCellsMax = 256;
+constexpr size_t kSmallBytesMax = 8 * kKiB;
+
+void RequireMembers(const DataTypes::Target& target) {
+  if (!crdt::HasMembers(target.kind)) {
+    throw Error(Code::kInvalidArgument, "only a set has members and a size, and this datatype is {}",
+                NameOf(target.kind));
+  }
+}
+
+// Turns a key's cells into a summary, and into a value if it is given a sink.
+class Reading {
+ public:
+  Reading(const DataTypes::Target& target, crdt::ValueSink* sink) : target_(target) {
+    if (sink) reader_.emplace(target.kind, root_, *sink);
+  }
+
+  void Take(const CellView& cell) {
+    if (cell.family == KeyStore::kHeadFamily) {
+      TakeHead(crdt::DecodeHead(cell.value));
+      return;
+    }
+    crdt::Entry entry = crdt::DecodeEntry(cell.value);
+    has_present_entry_ |= entry.present();
+    if (!entry.sweeping.empty() && !unswept_) unswept_ = {std::string(cell.qualifier), entry.sweeping};
+    if (reader_) reader_->Add(cell.qualifier, std::move(entry));
+  }
+
+  [[nodiscard]] DataTypes::Summary summary() const {
+    return {found_, crdt::HasContext(target_.kind) ? crdt::EncodeContext(target_.row, head_.clock) : "", head_.size};
+  }
+  [[nodiscard]] bool has_present_entry() const { return has_present_entry_; }
+  [[nodiscard]] const std::optional<Sweeper::Field>& unswept() const { return unswept_; }
+
+ private:
+  void TakeHead(crdt::State state) {
+    DataTypes::CheckHolds(target_, state);
+    found_ = state.exists();
+    head_ = std::move(state.head);
+    root_ = std::move(state.entries.begin()->second);
+    if (reader_ && found_) reader_->Finish();
+    // A register may be large, and the call may yet have to wait.
+    root_.items.clear();
+  }
+
+  const DataTypes::Target& target_;
+  crdt::Entry root_;
+  std::optional<crdt::ValueReader> reader_;
+  crdt::Head head_;
+  bool found_ = false;
+  bool has_present_entry_ = false;
+  std::optional<Sweeper::Field> unswept_;
+};
+
+Task<> ReadColumns(KeyStore& store, const std::string& row, ColumnSet columns, Reading& reading) {
+  Selection selection;
+  selection.columns = std::move(columns);
+  const auto take = [&reading](const CellView& cell) { reading.Take(cell); };
+  co_await store.Visit(row, std::move(selection), take);
+}
+
+// False, with nothing read, if the value is not small.
+Task<bool> ReadSmall(KeyStore& store, const std::string& row, Reading& reading) {
+  Selection selection;
+  selection.family_limit = kSmallCellsMax;
+  std::vector<Cell> cells;
+  size_t bytes = 0;
+  const auto keep = [&](const CellView& cell) {
+    bytes += cell.qualifier.size() + cell.value.size();
+    if (bytes > kSmallBytesMax) return;
+    cells.push_back({{std::string(cell.family), std::string(cell.qualifier)}, 0, std::string(cell.value)});
+  };
+  co_await store.Visit(row, std::move(selection), keep);
+  if (bytes > kSmallBytesMax || std::ssize(cells) > kSmallCellsMax) co_return false;
+  for (const Cell& cell : cells) reading.Take(cell.view());
+  co_return true;
+}
+
+Task<bool> DrainIf(bool more, ValueStream& stream) {
+  if (!more) co_return false;
+  co_return co_await stream.Drain();
+}
+
+}  // namespace
+
+Task<DataTypes::Summary> DataTypes::Fetch(const Target& target, ValueStream& stream) {
+  const KeyStats::Timer timer(stats_, KeyStats::Access::kGet, target.kind);
+  Reading reading(target, &stream);
+  if (crdt::IsScalar(target.kind)) {
+    co_await ReadColumns(store_, target.row, KeyStore::HeadColumn(), reading);
+    co_return reading.summary();
+  }
+  const bool was_small = co_await ReadSmall(store_, target.row, reading);
+  if (!was_small) {
+    const auto take = [&reading](const CellView& cell) { reading.Take(cell); };
+    const auto drain = [&stream](bool more) { return DrainIf(more, stream); };
+    Selection everything;
+    co_await store_.Walk(target.row, std::move(everything), take, drain);
+  }
+  if (reading.unswept() && sweeper_.idle()) co_await sweeper_.Sweep(target.row, *reading.unswept());
+  co_return reading.summary();
+}
+
+Task<DataTypes::Summary> DataTypes::Summarize(const Target& target) {
+  Reading reading(target, nullptr);
+  co_await ReadColumns(store_, target.row, KeyStore::HeadColumn(), reading);
+  co_return reading.summary();
+}
+
+Task<DataTypes::Summary> DataTypes::Size(const Target& target) {
+  RequireMembers(target);
+  return Summarize(target);
+}
+
+Task<DataTypes::Membership> DataTypes::Contains(const Target& target, const std::string& member) {
+  RequireMembers(target);
+  ColumnSet columns = KeyStore::HeadColumn();
+  if (member.size() < kQualifierBytesMax) KeyStore::AddEntry(columns, crdt::MemberPath({}, member));
+  Reading reading(target, nullptr);
+  co_await ReadColumns(store_, target.row, std::move(columns), reading);
+  co_return Membership{reading.summary(), reading.has_present_entry()};
+}
+
+Task<DataTypes::Page> DataTypes::FetchMembers(const Target& target, const std::string& first, int64_t count,
+                                              ValueStream& stream) {
+  RequireMembers(target);
+  if (count < 1) throw Error(Code::kInvalidArgument, "a page must have room for at least one member");
+  Selection selection;
+  selection.filter =
+      std::make_shared<const Filter>(filters::ColumnRange{{crdt::MemberPath({}, first), true, {}, false}});
+  // One more, which is where the next page starts.
+  selection.family_limit = std::min(count, kUnlimited - 1) + 1;
+  Reading reading(target, &stream);
+  Page page;
+  const auto take = [&](const CellView& cell) {
+    if (cell.family == KeyStore::kHeadFamily || count-- > 0) {
+      reading.Take(cell);
+    } else {
+      std::string_view path = cell.qualifier;
+      page.next = crdt::TakeSegment(path).name;
+    }
+  };
+  const auto drain = [&stream](bool more) { return DrainIf(more, stream); };
+  co_await store_.Walk(target.row, std::move(selection), take, drain);
+  page.summary = reading.summary();
+  co_return page;
+}
+
+}  // namespace cellar

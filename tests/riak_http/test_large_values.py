@@ -1,0 +1,120 @@
+"""Reading parts of a set, and values that are larger than the server's memory allows for one request."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.data_types import Key
+from support.process import MIB, Launch, Server
+from support.riak import Riak
+
+
+def numbers(count: int) -> list[str]:
+    return [f"{number:07}" for number in range(count)]
+
+
+@pytest.mark.parametrize("bucket_type", ["sets", "gsets"])
+def test_one_member_and_the_size(riak: Riak, bucket_type: str) -> None:
+    key = Key(riak, bucket_type)
+    for query in ("?member=a", "?view=size", "?max_results=1"):
+        key.get(query).expect(404, "notfound")
+    key.update({"add_all": ["", "a b", "é", "a b"]})
+    key.update({"add": "é"})
+    assert key.get("?view=size").json()["size"] == 3
+    for member, present in [
+        ("", True),
+        ("a+b", True),
+        ("%C3%A9", True),
+        ("a", False),
+        ("%FF", False),
+        ("x" * 70_000, False),
+    ]:
+        assert key.get(f"?member={member}").json()["present"] is present
+
+
+def test_the_context_of_any_read_removes(riak: Riak) -> None:
+    key = Key(riak, "sets")
+    queries = ["?view=context", "?view=size", "?member=0", "?max_results=1"]
+    key.update({"add_all": queries})
+    for left, query in zip([3, 2, 1, 0], queries, strict=True):
+        key.update({"remove": query, "context": key.get(query).json()["context"]})
+        assert key.get("?view=size").json()["size"] == left
+
+
+@pytest.mark.parametrize(
+    ("bucket_type", "query"),
+    [
+        ("maps", "?view=size"),
+        ("maps", "?member=a"),
+        ("hlls", "?max_results=1"),
+        ("counters", "?view=context"),
+        ("sets", "?view=all"),
+        ("sets", "?max_results=0"),
+        ("sets", "?continuation=!"),
+        ("sets", "?member=a&view=size"),
+    ],
+)
+def test_a_read_that_makes_no_sense_is_refused(riak: Riak, bucket_type: str, query: str) -> None:
+    Key(riak, bucket_type).get(query).expect(400)
+
+
+@pytest.mark.parametrize("page_size", [1, 700, 12_000, 50_000])
+def test_pages_hold_each_member_once(riak: Riak, page_size: int) -> None:
+    members = ["", *numbers(min(page_size * 3, 36_000) - 1)]
+    key = Key(riak, "sets")
+    key.in_batches("add_all", members)
+    pages = [key.get(f"?max_results={page_size}").json()]
+    while "continuation" in pages[-1]:
+        # The member that the next page starts at may go.
+        key.update({"remove": pages[-1]["value"][-1]})
+        pages.append(key.get(f"?max_results={page_size}&continuation={pages[-1]['continuation']}").json())
+    assert [page["value"] for page in pages] == [
+        members[at : at + page_size] for at in range(0, len(members), page_size)
+    ]
+
+
+@pytest.mark.parametrize("size", [255, 256, 257, 30_000])
+def test_a_whole_read_has_every_member(riak: Riak, size: int) -> None:
+    key = Key(riak, "sets")
+    key.in_batches("add_all", numbers(size))
+    assert key.value() == numbers(size)
+
+
+def test_a_set_larger_than_memory_streams_from_one_instant(launch: Launch) -> None:
+    server = launch("--memory", "128MiB")
+    members = [number + "x" * 1000 for number in numbers(150_000)]
+    with Riak(server.riak_http_port) as reader, Riak(server.riak_http_port) as writer:
+        key = Key(writer, "sets")
+        for at in range(0, len(members), 2000):
+            key.update({"add_all": members[at : at + 2000]})
+        reader.connection.request("GET", key.path)
+        response = reader.connection.getresponse()
+        assert response.headers["Transfer-Encoding"] == "chunked"
+        key.delete()
+        assert json.loads(response.read())["value"] == members
+    assert server.peak_memory() < 160 * MIB
+
+
+def test_a_large_field_goes_at_once_while_others_add_to_it(riak_server: Server, riak: Riak) -> None:
+    key = Key(riak, "maps")
+    old = numbers(40_000)
+    for at in range(0, len(old), 10_000):
+        key.update({"update": {"m_map": {"update": {"s_set": {"add_all": old[at : at + 10_000]}, "z_counter": 1}}}})
+    context = key.context()
+    new = old[::2000]
+
+    def add_and_read() -> list[int]:
+        sizes = []
+        with Riak(riak_server.riak_http_port) as other:
+            same = Key(other, "maps", key.bucket)
+            for member in new:
+                same.update({"update": {"m_map": {"update": {"s_set": {"add": member}}}}})
+                sizes.append(len(same.value()["m_map"]["s_set"]))
+        return sizes
+
+    with ThreadPoolExecutor(1) as pool:
+        sizes = pool.submit(add_and_read)
+        key.update({"remove": "m_map", "context": context})
+    assert all(size in (len(old), added) for added, size in enumerate(sizes.result(), 1))
+    assert key.value() == {"m_map": {"s_set": new}}

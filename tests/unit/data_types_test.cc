@@ -1,0 +1,104 @@
+#include "service/keys/data_types.h"
+
+#include <gtest/gtest.h>
+
+#include "crdt/codec.h"
+#include "crdt/path.h"
+#include "crdt/update.h"
+#include "support/replica.h"
+#include "support/test_engine.h"
+
+namespace cellar::test {
+namespace {
+
+using crdt::Kind;
+using crdt::Operation;
+
+class Text final : public ValueStream {
+ public:
+  void Counter(crdt::Total total) override { value.Counter(total); }
+  void Register(std::string_view text) override { value.Register(text); }
+  void Flag(bool enabled) override { value.Flag(enabled); }
+  void Estimate(uint64_t members) override { value.Estimate(members); }
+  void Member(std::string_view member) override { value.Member(member); }
+  void BeginField(std::string_view name, Kind kind) override { value.BeginField(name, kind); }
+  void EndField(Kind kind) override { value.EndField(kind); }
+  Task<bool> Drain() override { co_return true; }
+
+  ValueText value;
+};
+
+Operation Members(int first, int end, bool removes) {
+  Operation set{Kind::kSet, "s"};
+  for (int member = first; member < end; ++member) set.members.push_back({std::to_string(member), removes});
+  return set;
+}
+
+class DataTypesTest : public testing::Test {
+ protected:
+  DataTypesTest() { RunBlocking(store_.Start()); }
+
+  void Update(Operation operation) {
+    target_.kind = operation.kind;
+    const DataTypes::Request request{std::move(operation)};
+    ASSERT_TRUE(RunBlocking(types_.Update(target_, request)).applied);
+  }
+  std::string Value() {
+    Text text;
+    RunBlocking(types_.Fetch(target_, text));
+    return text.value.text;
+  }
+
+  TestEngine engine_;
+  ThreadPool pool_{1, "test-layout"};
+  KeyStore store_{engine_.engine()};
+  KeyStats stats_;
+  DataTypes types_{store_, stats_, pool_};
+  DataTypes::Target target_{RowOf({{"type", "bucket"}, "key"}), Kind::kSet, crdt::kPrecisionDefault};
+};
+
+TEST_F(DataTypesTest, RemovedMembersLeaveNothingStored) {
+  for (int first = 0; first < 50'000; first += 5000) Update(Members(first, first + 5000, false));
+  EXPECT_EQ(engine_.StoredInAll().cells, 50'001);
+  for (int first = 0; first < 50'000; first += 5000) Update(Members(first, first + 5000, true));
+  EXPECT_EQ(engine_.StoredInAll(), (Stored{.pages = 1, .cells = 1}));
+}
+
+TEST_F(DataTypesTest, RemovingFromAMissingKeyStoresNothing) {
+  Update(Members(0, 3, true));
+  EXPECT_EQ(engine_.StoredInAll(), Stored{});
+}
+
+TEST_F(DataTypesTest, ARemovedFieldLeavesNothingStored) {
+  Update({.kind = Kind::kMap, .updates = {Members(0, 20'000, false), {.kind = Kind::kCounter, .name = "t"}}});
+  Update({.kind = Kind::kMap, .removes = {{"s", Kind::kSet}}});
+  EXPECT_EQ(engine_.StoredInAll().cells, 2);
+}
+
+TEST_F(DataTypesTest, AReadFinishesTheSweepThatACrashCutShort) {
+  Update({.kind = Kind::kMap, .updates = {Members(0, 1000, false)}});
+  const Operation removal{.kind = Kind::kMap, .removes = {{"s", Kind::kSet}}};
+  ColumnSet columns = KeyStore::HeadColumn();
+  KeyStore::AddEntry(columns, crdt::FieldPath({}, "s", Kind::kSet));
+  const auto remove_only = [&](crdt::State& state, const crdt::Site& site) {
+    return KeyStore::Decision{crdt::Update(removal, {}).Apply(state, site)};
+  };
+  RunBlocking(store_.Change(target_.row, columns, remove_only));
+  EXPECT_EQ(engine_.StoredInAll().cells, 1002);
+  EXPECT_EQ(Value(), "");
+  EXPECT_EQ(engine_.StoredInAll().cells, 1);
+}
+
+TEST(DataTypesFormatTest, NamesAndCellsKeepTheirStoredForm) {
+  using namespace std::string_literals;
+  EXPECT_EQ(RowOf({{"t", "b\0"s}, "k"}), "\x01t\0\1b\0\xff\0\1k"s);
+  EXPECT_EQ(crdt::MemberPath(crdt::FieldPath({}, "n", Kind::kSet), "x"), "fn\0\1smx"s);
+  Replica counter(Kind::kCounter, 1, false);
+  counter.Apply({.kind = Kind::kCounter, .amount = -2});
+  const std::string actor = "\xe8\x03\0\0\0\0\0\0"s;
+  EXPECT_EQ(crdt::EncodeHead(counter.state), "\x0a\x0b\x09"s + actor + "\x10\x01\x11\x01\0\0\0\0\0\0\0\x19"s + actor +
+                                                 "\x2a\x11\x0a\x0f\x09" + actor + "\x10\x01\x18\x01\x20\x03");
+}
+
+}  // namespace
+}  // namespace cellar::test
