@@ -60,6 +60,7 @@ class LoadGenerator:
             "rows": table.rows,
             "cells": table.cells,
             "value-size": table.value_size,
+            "tokens": workload.tokens,
             "server-pid": endpoint.pid,
         }
         command = [str(self.binary), endpoint.address, *(f"--{name}={value}" for name, value in options.items())]

@@ -18,6 +18,7 @@ class Workload:
     loadgen_workload: str
     fixed_connections: int | None = None
     protocol: Protocol = Protocol.THRIFT
+    tokens: bool = False
 
 
 def riak(name: str, title: str) -> Workload:
@@ -36,8 +37,11 @@ WORKLOADS = [
     LOAD,
     Workload("get", "get a row", "get"),
     Workload("put", "put a row", "put"),
+    Workload("token-put", "put a row, with a retry token", "put", tokens=True),
     Workload("increment", "increment a cell", "increment"),
+    Workload("token-increment", "increment a cell, with a retry token", "increment", tokens=True),
     Workload("hot-increment", "increment one hot cell", "hot-increment"),
+    Workload("token-hot-increment", "increment one hot cell, with a retry token", "hot-increment", tokens=True),
     Workload("check-and-put", "checkAndPut, uncontended", "check-and-put"),
     Workload("scan", "scan 100 rows in one call", "scan"),
     Workload("prefix-scan", "scan 100 rows by PrefixFilter, no bounds", "prefix-scan"),

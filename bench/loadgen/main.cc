@@ -61,6 +61,7 @@ void Describe(CLI::App& app, std::string& workload, Options& options) {
   app.add_option("--rows", options.rows, "Rows in the table, or Riak keys")->check(count);
   app.add_option("--cells", options.cells_per_row, "Cells in a row; over REST always one")->check(count);
   app.add_option("--value-size", options.value_bytes, "Bytes in a cell")->check(count);
+  app.add_flag("--tokens", options.tokens, "Give each Thrift put and increment a retry token");
   app.add_option("--server-pid", options.server_pid, "Also report this process's CPU time");
 }
 

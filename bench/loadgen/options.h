@@ -15,7 +15,8 @@ struct Options {
   size_t rows = 200'000;
   size_t cells_per_row = 10;
   size_t value_bytes = 100;
-  int server_pid = 0;  // Zero if the server's CPU time is not wanted.
+  bool tokens = false;  // For puts and increments.
+  int server_pid = 0;   // Zero if the server's CPU time is not wanted.
 };
 
 }  // namespace cellar::bench

@@ -24,6 +24,17 @@ CallBuilder::~CallBuilder() = default;
 
 Slot CallBuilder::Binary(int16_t id, std::string_view value) {
   encoder_->protocol.writeFieldBegin("", wire::T_STRING, id);
+  return WriteBytes(value);
+}
+
+Slot CallBuilder::MapOfOne(int16_t id, std::string_view key, std::string_view value) {
+  encoder_->protocol.writeFieldBegin("", wire::T_MAP, id);
+  encoder_->protocol.writeMapBegin(wire::T_STRING, wire::T_STRING, 1);
+  WriteBytes(key);
+  return WriteBytes(value);
+}
+
+Slot CallBuilder::WriteBytes(std::string_view value) {
   encoder_->protocol.writeString(value);
   return {.offset = encoder_->buffer->available_read() - value.size(), .size = value.size()};
 }

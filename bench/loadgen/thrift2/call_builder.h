@@ -20,12 +20,16 @@ class CallBuilder {
   Slot Binary(int16_t id, std::string_view value);
   void I32(int16_t id, int32_t value);
   void I64(int16_t id, int64_t value);
+  // Returns the value's slot.
+  Slot MapOfOne(int16_t id, std::string_view key, std::string_view value);
   void Struct(int16_t id, const std::function<void()>& write_fields);
   void StructList(int16_t id, size_t size, const std::function<void(size_t index)>& write_fields);
 
   std::string Finish();
 
  private:
+  Slot WriteBytes(std::string_view value);
+
   struct Encoder;  // Keeps Apache Thrift's headers out of the workloads.
   std::unique_ptr<Encoder> encoder_;
 };

@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "loadgen/random.h"
+#include "loadgen/thrift2/retry_token.h"
 #include "loadgen/thrift2/table.h"
 #include "loadgen/thrift2/thrift_workload.h"
 #include "loadgen/thrift2/workloads.h"
@@ -20,12 +21,14 @@ class IncrementClient final : public Client {
         builder.Binary(2, kNumberColumn);
         builder.I64(3, 1);
       });
+      token_ = RetryToken(builder, 4, options);
     });
     call_ = builder.Finish();
   }
 
   std::string_view NextRequest() override {
     SetRowNumber(key_.In(call_), random_.Below(counters_));
+    token_.Renew(call_, random_);
     return call_;
   }
 
@@ -41,6 +44,7 @@ class IncrementClient final : public Client {
   Random random_;
   std::string call_;
   Slot key_;
+  RetryToken token_;
 };
 
 class IncrementWorkload final : public ThriftWorkload {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "loadgen/random.h"
+#include "loadgen/thrift2/retry_token.h"
 #include "loadgen/thrift2/table.h"
 #include "loadgen/thrift2/thrift_workload.h"
 #include "loadgen/thrift2/workloads.h"
@@ -22,6 +23,7 @@ class RowPut {
     const std::string blank(options.value_bytes, '\0');
     builder.StructList(2, options.cells_per_row,
                        [&](size_t cell) { values_.push_back(WriteCell(builder, fmt::format("c{}", cell), blank)); });
+    token_ = RetryToken(builder, 5, options);
   }
 
   // Values are new each time, so that compression and deduplication gain nothing.
@@ -29,11 +31,13 @@ class RowPut {
     SetRowNumber(key_.In(call), row);
     for (const Slot& value : values_) random.Fill(value.In(call));
     values_.front().In(call).front() = row % kRowsPerMark == 0 ? kMark : kNoMark;
+    token_.Renew(call, random);
   }
 
  private:
   Slot key_;
   std::vector<Slot> values_;
+  RetryToken token_;
 };
 
 class PutClient final : public Client {
