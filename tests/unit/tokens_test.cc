@@ -71,7 +71,8 @@ TEST(StoredFormat, TokenRecords) {
   const Token token = Increment(Timed(1000)).token.value_or(Token());
   const TokenUse use(token, {"", "t"}, "r", 2000, std::chrono::milliseconds(4000));
   const WriteResult result{true, {{{"f", "n"}, 7, "v"}}, nullptr, "reply"};
-  EXPECT_EQ(absl::BytesToHexString(embedded::TokenRecords::KeyOf(token)), "7400000000000003e8ccf6f913e85b5c93007e7dca00ba331a");
+  EXPECT_EQ(absl::BytesToHexString(embedded::TokenRecords::KeyOf(token)),
+            "7400000000000003e8ccf6f913e85b5c93007e7dca00ba331a");
   EXPECT_EQ(absl::BytesToHexString(use.Record(result)),
             "0000000000001770f94b2161d5a91a0702c8ab525de5125a01000000057265706c79"
             "0000000166000000016e00000000000000070000000176");
@@ -130,6 +131,23 @@ TEST_F(Tokens, ADroppedTokenStaysRefusedWhenTheClockStepsBack) {
   Reopen();
   EXPECT_EQ(Failure(token), Code::kTokenExpired);
   EXPECT_EQ(Count(Timed(now + 1)), 2);
+}
+
+TEST_F(Tokens, TokensInAnyOrderOfTimeAreFoundAgainAfterAReopening) {
+  std::mt19937 random(1);
+  std::vector<RowWrite> writes;
+  // More than there are stripes, so that they share them.
+  for (int i = 0; i < 20'000; ++i) {
+    writes.push_back(Increment(Timed(now + std::uniform_int_distribution(-50, 50)(random), std::to_string(i))));
+  }
+  const auto replays = [&] {
+    return std::ranges::count(RunBlocking(engine().Write(table, writes)), true, &WriteResult::replayed);
+  };
+  EXPECT_EQ(replays(), 0);
+  EXPECT_EQ(replays(), std::ssize(writes));
+  Count("bare");
+  Reopen();
+  EXPECT_EQ(replays(), std::ssize(writes));
 }
 
 TEST_F(Tokens, CompactionAloneDropsNoTimedToken) {

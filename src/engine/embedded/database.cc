@@ -4,6 +4,7 @@
 #include <rocksdb/compaction_filter.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
 #include <spdlog/spdlog.h>
@@ -14,6 +15,7 @@
 
 #include "engine/embedded/no_wait_file_system.h"
 #include "engine/embedded/page_source.h"
+#include "engine/embedded/token_records.h"
 
 namespace cellar::embedded {
 namespace {
@@ -57,6 +59,16 @@ class Listener final : public rocksdb::EventListener {
   Database::Observers observers_;
 };
 
+// Timed tokens arrive nearly in order, so the memtable looks for their place from that of the last.
+class TimedTokenPrefix final : public rocksdb::SliceTransform {
+ public:
+  [[nodiscard]] const char* Name() const override { return "CellarTimedTokenPrefix"; }
+  [[nodiscard]] bool InDomain(const rocksdb::Slice& key) const override {
+    return TokenRecords::IsTimedKey(key.ToStringView());
+  }
+  [[nodiscard]] rocksdb::Slice Transform(const rocksdb::Slice& key) const override { return {key.data(), 1}; }
+};
+
 rocksdb::BlockBasedTableOptions TableFileSettings(const Options& options) {
   rocksdb::BlockBasedTableOptions table;
   // Scans and compaction gain from larger blocks, and reads that miss the row cache lose.
@@ -80,6 +92,7 @@ void SetWritePath(const Options& options, rocksdb::Options& settings) {
   settings.write_buffer_size = options.memtable_bytes / kMemtables;
   settings.memtable_whole_key_filtering = true;
   settings.memtable_prefix_bloom_size_ratio = 0.02;
+  settings.memtable_insert_with_hint_prefix_extractor = std::make_shared<TimedTokenPrefix>();
   settings.max_bgerror_resume_count = 0;
   // Deleting files and freeing memtables must not fall to a network thread.
   settings.avoid_unnecessary_blocking_io = true;

@@ -14,6 +14,7 @@ namespace cellar::embedded {
 // Orders the writes of each row, and tells its readers which sync to wait for. Rows share stripes by hash.
 class RowLocks {
  public:
+  static constexpr size_t kStripes = 8192;
   static constexpr Sequence kBeingWritten = std::numeric_limits<Sequence>::max();
 
   struct alignas(64) Stripe {
@@ -25,14 +26,13 @@ class RowLocks {
     std::atomic<Sequence> promised = 0;
   };
 
-  Stripe& StripeOf(std::string_view row) { return stripes_[std::hash<std::string_view>()(row) % kStripes]; }
+  static size_t IndexOf(std::string_view row) { return std::hash<std::string_view>()(row) % kStripes; }
+  Stripe& StripeOf(std::string_view row) { return stripes_[IndexOf(row)]; }
 
   // Returns once every write that held a lock at the call has finished.
   void AwaitWritesInProgress();
 
  private:
-  static constexpr size_t kStripes = 8192;
-
   std::vector<Stripe> stripes_{kStripes};
 };
 

@@ -25,10 +25,15 @@ void TokenRecords::Load() {
   Effort effort(Effort::Kind::kBlocking);
   rocksdb::PinnableSlice stored;
   if (ReadPage(store_.db(), kForgottenKey, false, effort, stored)) Publish(ForgottenTimes(stored.ToStringView()));
+  PageSource timed(store_.db(), {kTimedPrefix, PrefixEnd(kTimedPrefix), nullptr, false}, effort);
+  latest_recorded_.assign(RowLocks::kStripes,
+                          timed.SeekBefore(PrefixEnd(kTimedPrefix)) ? FirstAttemptIn(timed.key()) : -1);
 }
 
 std::string TokenRecords::KeyOf(const Token& token) {
-  std::string key = token.first_attempt ? kTimedPrefix : kBarePrefix;
+  std::string key;
+  key.reserve(kTimedKeyBytes);
+  key = token.first_attempt ? kTimedPrefix : kBarePrefix;
   if (token.first_attempt) AppendBigEndian(key, *token.first_attempt);
   key += BytesOf(token.id);
   return key;
@@ -40,9 +45,10 @@ bool TokenRecords::IsDead(std::string_view key, std::string_view record, const F
 }
 
 bool TokenRecords::Find(const Token& token, Effort& effort, rocksdb::PinnableSlice& record) const {
-  if (ReadPage(store_.db(), KeyOf(token), true, effort, record)) return true;
-  // Tested after the read, because a time is forgotten before its records go.
   const std::optional<Timestamp> time = token.first_attempt;
+  const bool may_exist = !time || *time <= latest_recorded_[RowLocks::IndexOf(BytesOf(token.id))];
+  if (may_exist && ReadPage(store_.db(), KeyOf(token), true, effort, record)) return true;
+  // Tested after the read, because a time is forgotten before its records go.
   if (time && *time <= latest_forgotten_ && forgotten().Contains(*time)) {
     throw Error(Code::kTokenExpired,
                 "the records of retry tokens dated {} expired before the server's clock stepped back or its window "
@@ -50,6 +56,12 @@ bool TokenRecords::Find(const Token& token, Effort& effort, rocksdb::PinnableSli
                 *time);
   }
   return false;
+}
+
+void TokenRecords::Add(const Token& token, std::string_view record, rocksdb::WriteBatch& batch) {
+  Timestamp& latest = latest_recorded_[RowLocks::IndexOf(BytesOf(token.id))];
+  latest = std::max(latest, token.first_attempt.value_or(latest));
+  Check(batch.Put(KeyOf(token), record));
 }
 
 std::vector<TokenRecords::KeyRange> TokenRecords::ReleaseExpired() {

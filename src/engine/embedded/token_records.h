@@ -17,7 +17,7 @@
 //        | 'u' id:16                       a bare key
 //        | 's'                             ForgottenTimes
 //
-// A new timed token sorts after those in the files, so looking for it reads none, and the expired ones are one range.
+// So new timed tokens are written in order, and the expired ones are one range.
 namespace cellar::embedded {
 
 class Store;
@@ -35,14 +35,16 @@ class TokenRecords {
   void Load();
 
   static std::string KeyOf(const Token& token);
-  static bool IsRecordKey(std::string_view key) { return key.starts_with('t') || key.starts_with('u'); }
+  static bool IsTimedKey(std::string_view key) { return key.starts_with('t'); }
+  static bool IsRecordKey(std::string_view key) { return IsTimedKey(key) || key.starts_with('u'); }
   // Whether compaction may drop the record. Throws kCorruption.
   static bool IsDead(std::string_view key, std::string_view record, const ForgottenTimes& forgotten, Timestamp now);
 
   // Orders the uses of a token, which a mistaken client may make on different rows.
   RowLocks::Stripe& StripeOf(const Token& token) { return locks_.StripeOf(BytesOf(token.id)); }
-  // Throws kTokenExpired if there is no record but there may have been one.
+  // These two need the stripe's lock. Find() throws kTokenExpired if there is no record but there may have been one.
   bool Find(const Token& token, Effort& effort, rocksdb::PinnableSlice& record) const;
+  void Add(const Token& token, std::string_view record, rocksdb::WriteBatch& batch);
 
   // Lets compaction drop the expired records, and returns the ranges in which it should. One caller at a time.
   std::vector<KeyRange> ReleaseExpired();
@@ -55,6 +57,8 @@ class TokenRecords {
 
   Store& store_;
   RowLocks locks_;
+  // For each stripe, a time that none of its timed tokens is later than. Most new ones are, and need no lookup.
+  std::vector<Timestamp> latest_recorded_;
   mutable std::mutex mutex_;
   ForgottenTimes forgotten_;
   // Spares nearly every write the mutex.

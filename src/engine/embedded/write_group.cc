@@ -78,7 +78,7 @@ WriteResult WriteGroup::Apply(const RowWrite& write) {
   if (!result.applied && !use) return result;
   AddToBatch([&] {
     if (result.applied) writer.WriteTo(batch_);
-    if (use && write.token) Check(batch_.entries.Put(TokenRecords::KeyOf(*write.token), use->Record(result)));
+    if (use) store_.tokens().Add(*write.token, use->Record(result), batch_.entries);
   });
   const Durability durability = write.durability == Durability::kTableDefault ? table.durability : write.durability;
   held_.back().promises_sync = durability == Durability::kSync;
