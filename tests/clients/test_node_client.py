@@ -85,7 +85,9 @@ def from_git(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.mark.parametrize("suite", sorted(path.name for path in (CLIENT / "test").glob("*.test.js")))
 def test_suite(suite: str, server: Server) -> None:
-    output_of("node", "--test", f"test/{suite}", CELLAR_THRIFT=server.address)
+    output_of(
+        "node", "--test", f"test/{suite}", CELLAR_THRIFT=server.address, CELLAR_RIAK_PORT=str(server.riak_http_port)
+    )
 
 
 @pytest.mark.parametrize("origin", ["from_tarball", "from_git"])
@@ -110,6 +112,13 @@ def test_the_root_package_is_the_clients() -> None:
 EXAMPLES = {
     "balance": ["3 of 5 charges went through", "doubled, the balance is 20"],
     "lock": ["turn 1 wrote: true", "turn 2 wrote: true", "turn 3 wrote: true", "turn 1 wrote again: false"],
+    "data-types": [
+        "visits: 1",
+        "open: true",
+        "both see one manager: true",
+        "left in the cart: jam",
+        "ann: Oslo, 1 order, likes tea",
+    ],
 }
 
 

@@ -1,6 +1,9 @@
 export type { Admin } from "./admin";
 export type { Bytes, Column, Integer } from "./arguments";
 export { Client } from "./client";
+export type { Bucket } from "./data-types/bucket";
+export type { MapChange, MapValue, SetChange } from "./data-types/changes";
+export type { Counter, DataType, MemberSet } from "./data-types/types";
 export { CellarError, OutcomeUnknownError, type ErrorCode } from "./errors";
 export type { Lease, Lock, LockOptions, WaitOptions } from "./helpers/lock";
 export type { SpreadCounter, SpreadCounterOptions } from "./helpers/spread-counter";

@@ -1,8 +1,11 @@
 import { EventEmitter } from "node:events";
 
 import { Admin } from "./admin";
+import type { Bytes } from "./arguments";
+import { Bucket } from "./data-types/bucket";
 import type { CellarError } from "./errors";
 import { Updates } from "./helpers/update";
+import { Http } from "./net/http";
 import { Pool } from "./net/pool";
 import { Caller } from "./net/retries";
 import { settingsOf, type ClientOptions } from "./settings";
@@ -17,6 +20,7 @@ import { Table } from "./table";
 export class Client extends EventEmitter<{ error: [CellarError] }> {
   readonly admin: Admin;
   readonly #caller: Caller;
+  readonly #http: Http;
   readonly #updates: Updates;
 
   constructor(options: ClientOptions = {}) {
@@ -27,6 +31,7 @@ export class Client extends EventEmitter<{ error: [CellarError] }> {
       process.nextTick(() => this.listenerCount("error") > 0 && this.emit("error", error));
     });
     this.#caller = new Caller(settings, pool);
+    this.#http = new Http(settings.rpcTimeout);
     this.#updates = new Updates(settings.rpcTimeout);
     this.admin = new Admin(this.#caller);
     pool.grow();
@@ -50,8 +55,14 @@ export class Client extends EventEmitter<{ error: [CellarError] }> {
     return new Table(name, this.#caller, this.#updates);
   }
 
+  /** Counters, sets, maps, registers and flags. They need Cellar. */
+  bucket(name: Bytes): Bucket {
+    return new Bucket(name, this.#caller, this.#http);
+  }
+
   /** Refuses new calls, waits for those under way, and closes the connections. An idle client needs no closing. */
-  close(): Promise<void> {
-    return this.#caller.close();
+  async close(): Promise<void> {
+    await this.#caller.close();
+    this.#http.close();
   }
 }

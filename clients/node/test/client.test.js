@@ -2,9 +2,11 @@
 
 const assert = require("node:assert/strict");
 const { execFile } = require("node:child_process");
+const { getEventListeners, once } = require("node:events");
 const { test } = require("node:test");
 const { promisify } = require("node:util");
 
+const { openSocket } = require("../dist/net/socket");
 const { Relay } = require("./relay");
 const { SERVER, connect, newTable, times } = require("./support");
 
@@ -63,6 +65,17 @@ test("the pool grows under load, up to its size", async (t) => {
   assert.equal(relay.connections, 3);
 });
 
+test("quick calls are not put behind a slow one", async (t) => {
+  const [{ name }, relay] = [await newTable(t), await Relay.start(t)];
+  const table = relay.client({ poolSize: 2 }).table(name);
+  const crowd = () => Promise.all(times(100, () => table.get("r")));
+  while (relay.seen("cellarInfo").length < 2) await crowd();
+  await crowd();
+  relay.next("getMultiple", (call) => crowd().then(call.pass));
+  assert.deepEqual(await table.getMany(["r"]), [[]]);
+  assert.equal(relay.seen("getMultiple").length, 1);
+});
+
 test("a server that is away costs a call none of its retries", async (t) => {
   const [{ name }, relay] = [await newTable(t), await Relay.start(t)];
   relay.next("cellarInfo", ...times(6, () => () => undefined));
@@ -77,4 +90,11 @@ test("a process that was busy past the timeout still reads its reply", async (t)
   await new Promise(setImmediate);
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 600);
   assert.deepEqual(await getting, []);
+});
+
+test("a closed socket leaves nothing on its client's signal", async () => {
+  const { signal } = new AbortController();
+  await once(openSocket(SERVER, signal).destroy(), "close");
+  await new Promise(setImmediate);
+  assert.deepEqual(getEventListeners(signal, "abort"), []);
 });

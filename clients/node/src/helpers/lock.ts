@@ -210,7 +210,7 @@ export class Lock {
 
   async #requireLastingFamily(): Promise<void> {
     const family = (await new Admin(this.#caller).describeTable(this.#table.name)).families[this.#family];
-    if ((family?.ttlSeconds ?? INT32_MAX) !== INT32_MAX && !family?.minVersions) {
+    if ((family?.ttlSeconds ?? INT32_MAX) !== INT32_MAX) {
       throw new CellarError("REFUSED", `family ${this.#family} has a TTL, which would reset the lock's fencing number`);
     }
   }

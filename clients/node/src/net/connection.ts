@@ -1,4 +1,4 @@
-import { connect, type Socket } from "node:net";
+import type { Socket } from "node:net";
 
 import { CellarError, messageOf } from "../errors";
 import { Reader } from "../thrift/reader";
@@ -8,9 +8,10 @@ import { Splitter, type Transport } from "../thrift/splitter";
 import { Writer } from "../thrift/writer";
 import { formatAddress, type Address } from "./address";
 import { HBASE_GATEWAY, type ServerInfo } from "./server-info";
+import { openSocket } from "./socket";
 
-const KEEPALIVE_DELAY_MS = 30_000;
 const OUTPUT_BYTES = 2048;
+const SLOW_CALL_LOAD = 1000;
 
 interface Waiting {
   readonly request: Request<unknown>;
@@ -22,6 +23,10 @@ interface Waiting {
   next: Waiting | undefined;
 }
 
+function loadOf(request: Request<unknown>): number {
+  return request.isSlow ? SLOW_CALL_LOAD : 1;
+}
+
 /**
  * One socket, with any number of calls on it, which are answered in order. The calls of one turn of the event loop
  * leave in one write. It keeps the process alive only while a call is waiting.
@@ -29,7 +34,8 @@ interface Waiting {
 export class Connection {
   readonly name: string;
   server: ServerInfo = HBASE_GATEWAY;
-  waitingCount = 0;
+  /** The waiting calls, with a slow one counted as many. */
+  load = 0;
   unsentCount = 0;
   /** Whether the other end ever took the connection. */
   wasAccepted = false;
@@ -53,16 +59,10 @@ export class Connection {
     this.#isFramed = transport === "framed";
     this.#timeoutMs = timeoutMs;
     const splitter = new Splitter(transport, (buffer, offset) => this.#answer(new Reader(buffer, offset)));
-    this.#socket = connect({
-      ...address,
-      signal,
-      noDelay: true,
-      keepAlive: true,
-      keepAliveInitialDelay: KEEPALIVE_DELAY_MS,
-    })
+    this.#socket = openSocket(address, signal)
       .unref()
       .on("connect", () => (this.wasAccepted = true))
-      .on("timeout", () => this.waitingCount === 0 && this.retire())
+      .on("timeout", () => this.load === 0 && this.retire())
       .on("end", () => this.#end("CONNECTION_LOST", "the server closed the connection"))
       .on("error", (error) => this.#end("CONNECTION_LOST", messageOf(error)))
       .on("data", (chunk: Buffer) => {
@@ -96,7 +96,7 @@ export class Connection {
       this.#newest = waiting;
       this.#oldest ??= waiting;
       this.#firstUnsent ??= waiting;
-      this.waitingCount++;
+      this.load += loadOf(request);
       this.unsentCount++;
     }) as Promise<T>;
   }
@@ -104,7 +104,7 @@ export class Connection {
   /** Ends the connection once no call is waiting. */
   retire(): void {
     if (this.#state === "open") this.#state = "retiring";
-    if (this.waitingCount === 0) this.#end("CONNECTION_LOST", "retired");
+    if (this.load === 0) this.#end("CONNECTION_LOST", "retired");
   }
 
   #encode(request: Request<unknown>, sequence: number, token?: string): void {
@@ -142,7 +142,8 @@ export class Connection {
     if (waiting?.sentAt === undefined) throw new RangeError("no call asked for it");
     const outcome = readReply(reader, waiting.request, waiting.sequence, this.server !== HBASE_GATEWAY);
     this.#oldest = waiting.next;
-    if (--this.waitingCount === 0) {
+    this.load -= loadOf(waiting.request);
+    if (this.load === 0) {
       this.#newest = undefined;
       this.#timer?.unref();
       if (this.#state === "retiring") this.retire();
@@ -158,7 +159,7 @@ export class Connection {
     clearTimeout(this.#timer);
     let waiting = this.#oldest;
     this.#oldest = this.#newest = this.#firstUnsent = this.#output = undefined;
-    this.waitingCount = this.unsentCount = 0;
+    this.load = this.unsentCount = 0;
     const message = `${this.name}: ${reason}`;
     this.onEnd?.(waiting && new CellarError(code, message));
     for (; waiting; waiting = waiting.next) {

@@ -39,9 +39,9 @@ export class Pool {
       return filling;
     let best: Connection | undefined;
     for (const connection of this.#connections) {
-      if (connection.isOpen && (!best || connection.waitingCount < best.waitingCount)) best = connection;
+      if (connection.isOpen && (!best || connection.load < best.load)) best = connection;
     }
-    if (best?.waitingCount) this.grow();
+    if (best?.load) this.grow();
     // HBase's gateway gains nothing from a crowd on one connection: it carries them out one by one.
     this.#filling = isSlow || best?.server === HBASE_GATEWAY ? undefined : best;
     return best;

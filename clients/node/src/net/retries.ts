@@ -66,9 +66,10 @@ export class Caller {
           return await call.attempt(connection, token?.text);
         } catch (error) {
           if (call.isWrite && leavesDoubt(error)) doubt = error as CellarError;
-          // The server's clock was set, or this machine slept. A new connection reads the clock again.
+          // The server's clock was set, or this machine slept.
           const isMistimed = hasCode(error, "CLOCK_JUMPED");
-          if (isMistimed) this.pool.retireServer(connection.name);
+          // A new connection reads the clock again, and prefers another server.
+          if (isMistimed || hasCode(error, "TIMEOUT")) this.pool.retireServer(connection.name);
           if (isMistimed && !doubt) token = undefined;
           else if (!isTransient(error) || (doubt && !token)) throw error;
           if (attempts > this.settings.maxRetries) throw error;

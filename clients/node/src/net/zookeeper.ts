@@ -1,11 +1,10 @@
 // Just enough of ZooKeeper's protocol to list a node's children. Each listing is a session of its own, so nothing
 // stays connected, pings or expires between them. Packets and strings are a 4-byte length and then the bytes.
 
-import { connect } from "node:net";
-
 import { Reader } from "../thrift/reader";
 import { Writer } from "../thrift/writer";
 import type { Address } from "./address";
+import { openSocket } from "./socket";
 
 const GET_DATA = 4;
 const GET_CHILDREN = 8;
@@ -36,7 +35,7 @@ export async function readChildren(
   timeoutMs: number,
   signal: AbortSignal,
 ): Promise<Buffer[]> {
-  const socket = connect({ ...server, noDelay: true, signal });
+  const socket = openSocket(server, signal);
   const timer = setTimeout(() => socket.destroy(new Error(`no answer in ${timeoutMs} ms`)), timeoutMs);
   const packets = packetsOf(socket);
   let calls = 0;

@@ -141,6 +141,7 @@ export function getScannerResults(table: string, scan: Scan): Request<Cell[][]> 
 export function getScannerRows(scanner: number, count: number): Request<Cell[][]> {
   const request = new Request("getScannerRows", false, readRows);
   request.arguments.i32(1, scanner).i32(2, count);
+  request.isSlow = true;
   return request;
 }
 
