@@ -20,7 +20,36 @@ constexpr auto kRoutes = std::to_array<Route>({
     {kRead, "types/TYPE/buckets/BUCKET/datatypes", GetDataType, Needs::kBucket},
     {"POST", "buckets/BUCKET/counters/KEY", UpdateOldCounter, Needs::kBucketAndBody},
     {"GET", "buckets/BUCKET/counters/KEY", GetOldCounter, Needs::kBucket},
+    {kRead, "~/buckets/BUCKET/keys/KEY", GetObject, Needs::kBucket},
+    {"PUT, POST", "~/buckets/BUCKET/keys/KEY", PutObject, Needs::kBucketAndValue},
+    {"DELETE", "~/buckets/BUCKET/keys/KEY", DeleteObject, Needs::kBucket},
+    {kRead, "~/buckets/BUCKET/keys", GetKeys, Needs::kBucket},
+    {"POST", "~/buckets/BUCKET/keys", PutObject, Needs::kBucketAndValue},
+    {"POST", "~/buckets/BUCKET/keys/", PutObject, Needs::kBucketAndValue},
+    {kRead, "~/buckets/BUCKET/index/INDEX/FIRST", QueryIndex, Needs::kBucket},
+    {kRead, "~/buckets/BUCKET/index/INDEX/FIRST/LAST", QueryIndex, Needs::kBucket},
+    {kRead, "~/buckets/BUCKET/props", GetProps, Needs::kNothing},
+    {"PUT", "~/buckets/BUCKET/props", PutProps, Needs::kBody},
+    {"DELETE", "~/buckets/BUCKET/props", ResetProps, Needs::kNothing},
+    {kRead, "~/buckets", GetBuckets, Needs::kNothing},
+    {kRead, "types/TYPE/props", GetProps, Needs::kNothing},
+    {"PUT", "types/TYPE/props", PutProps, Needs::kBody},
+    {kRead, "riak/BUCKET/KEY", GetObject, Needs::kBucket},
+    {"PUT, POST", "riak/BUCKET/KEY", PutObject, Needs::kBucketAndValue},
+    {"DELETE", "riak/BUCKET/KEY", DeleteObject, Needs::kBucket},
+    {kRead, "riak/BUCKET", GetKeys, Needs::kBucket},
+    {"POST", "riak/BUCKET", PutObject, Needs::kBucketAndValue},
+    {"PUT", "riak/BUCKET", PutProps, Needs::kBody},
+    {"DELETE", "riak/BUCKET", ResetProps, Needs::kNothing},
+    {kRead, "riak", GetBuckets, Needs::kNothing},
+    {kRead, "", GetRoot, Needs::kNothing},
     {kRead, "ping", Ping, Needs::kNothing},
+    {kRead, "stats", GetStats, Needs::kNothing},
+    {"GET, HEAD, POST", "mapred", RefuseMapReduce, Needs::kNothing},
+    {"GET, HEAD, POST", "~/buckets/BUCKET/keys/KEY/FIRST/...", RefuseMapReduce, Needs::kNothing},
+    {"GET, HEAD, POST", "riak/BUCKET/KEY/FIRST/...", RefuseMapReduce, Needs::kNothing},
+    {"GET, HEAD, POST, PUT, DELETE", "search/...", RefuseSearch, Needs::kNothing},
+    {"GET, HEAD, POST", "solr/...", RefuseSearch, Needs::kNothing},
 });
 
 using Segments = std::span<const std::string_view>;
@@ -71,7 +100,6 @@ std::string& PlaceOf(std::string_view variable, Names& names) {
 
 Routing FindRoute(std::string_view method, std::string_view path) {
   static const std::vector<ParsedRoute> kParsed = ParseRoutes();
-  if (path.ends_with('/')) path.remove_suffix(1);
   const std::vector<std::string_view> segments = net::Split(path, '/');
   Routing routing;
   for (const auto& [route, methods, pattern] : kParsed) {

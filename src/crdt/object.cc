@@ -1,0 +1,99 @@
+#include "crdt/object.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/error.h"
+#include "crdt/path.h"
+
+namespace cellar::crdt {
+namespace {
+
+std::string PathOfPiece(const Dot& dot, size_t offset) {
+  const auto number = static_cast<uint32_t>(offset / kPieceBytesMax);
+  return PiecePath(BigEndian(dot.actor) + BigEndian(dot.counter) + BigEndian(number));
+}
+
+void DropPieces(const std::vector<Item>& earlier, State& state, Delta& delta) {
+  for (const Item& sibling : earlier) {
+    if (std::ranges::binary_search(state.root().items, sibling.dot, {}, &Item::dot)) continue;
+    for (size_t offset = 0; offset < sibling.total; offset += kPieceBytesMax) {
+      const std::string path = PathOfPiece(sibling.dot, offset);
+      state.entries.erase(path);
+      delta.entries[path] = {};
+    }
+  }
+}
+
+void CheckLimits(const Entry& root) {
+  Total value_bytes = 0;
+  size_t description_bytes = 0;
+  for (const Item& sibling : root.items) {
+    value_bytes += std::max<Total>(sibling.total, 0);
+    description_bytes += sibling.bytes.size();
+  }
+  if (root.items.size() > kSiblingsMax || value_bytes > kSiblingValueBytesMax ||
+      description_bytes > kSiblingDescriptionBytesMax) {
+    throw Error(Code::kRefused,
+                "the key's siblings would pass the limit of {}, or of {} bytes of values or {} of metadata; read "
+                "them, and write with that vector clock to replace them",
+                kSiblingsMax, kSiblingValueBytesMax, kSiblingDescriptionBytesMax);
+  }
+}
+
+}  // namespace
+
+bool HoldsValue(const Entry& root) { return !std::ranges::all_of(root.items, IsTombstone); }
+
+std::vector<const Item*> ShownSiblings(const Entry& root, bool keeps_siblings) {
+  std::vector<const Item*> shown;
+  if (!HoldsValue(root)) return shown;
+  for (const Item& sibling : root.items) {
+    if (keeps_siblings || !IsTombstone(sibling)) shown.push_back(&sibling);
+  }
+  std::ranges::sort(shown, {}, [](const Item* sibling) { return std::tie(sibling->stamp, sibling->dot); });
+  if (!keeps_siblings) shown.erase(shown.begin(), shown.end() - 1);
+  return shown;
+}
+
+Delta PutObject(State& state, const Site& site, const std::optional<Clock>& context, std::string_view description,
+                std::string_view value) {
+  const std::vector<Item> earlier = state.root().items;
+  Edit edit(state, site);
+  Entry& root = edit.Touch({});
+  const Stamp stamp = edit.StampAfter(root);
+  // Merges can leave only tombstones. The writer was told that the key is missing.
+  edit.Remove({}, false, HoldsValue(root) ? context : std::nullopt);
+  const Dot dot = edit.dot();
+  root.Insert({dot, 0, value.size(), stamp, std::string(description)});
+  CheckLimits(root);
+  Delta delta = edit.Finish();
+  DropPieces(earlier, state, delta);
+  for (size_t offset = 0; offset < value.size(); offset += kPieceBytesMax) {
+    delta.entries[PathOfPiece(dot, offset)].Insert({.dot = dot, .bytes{value.substr(offset, kPieceBytesMax)}});
+  }
+  return delta;
+}
+
+Delta DeleteObject(State& state, const Site& site, const std::optional<Clock>& context) {
+  const std::vector<Item> earlier = state.root().items;
+  Edit edit(state, site);
+  Entry& root = edit.Touch({});
+  const Stamp stamp = edit.StampAfter(root);
+  edit.Remove({}, false, context);
+  // One says all that several would, so a delete never meets a limit.
+  std::erase_if(root.items, IsTombstone);
+  if (root.present()) root.Insert({edit.dot(), 0, -1, stamp});
+  Delta delta = edit.Finish();
+  DropPieces(earlier, state, delta);
+  return delta;
+}
+
+std::optional<Delta> MergeObject(State& state, const Delta& delta, const Site& site) {
+  const std::vector<Item> earlier = state.root().items;
+  std::optional<Delta> merged = Merge(state, delta, site);
+  if (merged) DropPieces(earlier, state, *merged);
+  return merged;
+}
+
+}  // namespace cellar::crdt

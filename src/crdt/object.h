@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "crdt/state.h"
+
+// Plain objects. Each sibling is an item of the root, whose `bytes` describe it and whose `total` is its value's size,
+// or -1 for a tombstone. The value lies in pieces, each an entry with one item that has the sibling's dot. This is
+// stored: never change it.
+//
+//   piece name := actor:u64 counter:u64 number:u32
+//
+// A change needs only the root. The pieces that it adds are in its delta, and not in the state.
+namespace cellar::crdt {
+
+constexpr size_t kPieceBytesMax = kMiB;
+// A write that would leave more is refused. A merge cannot be, so sites that were apart can pass these.
+constexpr size_t kSiblingsMax = 100;
+constexpr size_t kSiblingValueBytesMax = 32 * kMiB;
+constexpr size_t kSiblingDescriptionBytesMax = kMiB;
+
+inline bool IsTombstone(const Item& item) { return !item.accumulates() && item.total < 0; }
+// Whether the key exists, as an object or as a data type.
+bool HoldsValue(const Entry& root);
+// Oldest first. Without `keeps_siblings` it is only the latest value. Empty if there is no value.
+std::vector<const Item*> ShownSiblings(const Entry& root, bool keeps_siblings);
+
+// These replace the siblings that `context` has seen, or without one all of them. The first throws kRefused past a
+// limit.
+Delta PutObject(State& state, const Site& site, const std::optional<Clock>& context, std::string_view description,
+                std::string_view value);
+// It leaves a tombstone if, and only if, a value remains.
+Delta DeleteObject(State& state, const Site& site, const std::optional<Clock>& context);
+
+// Merge(), which also drops the pieces of siblings that the sender removed without ever holding them.
+std::optional<Delta> MergeObject(State& state, const Delta& delta, const Site& site);
+
+}  // namespace cellar::crdt
