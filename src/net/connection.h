@@ -17,6 +17,10 @@ struct Disconnected : std::exception {};
 struct Resources {
   // Lets a request of this size and number of list items into memory, after a wait if others have taken it all.
   Task<> Admit(Lease& lease, size_t bytes, size_t items) const;
+  // The same without waiting, for a lease that may have to grow.
+  [[nodiscard]] bool TryAdmit(Lease& lease, size_t bytes, size_t items) const;
+  // Throws kTooLarge.
+  void CheckLimits(size_t bytes, size_t items) const;
   [[nodiscard]] size_t request_items_max() const { return request_bytes_max / 128; }
 
   SpoolSpace& spools;

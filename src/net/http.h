@@ -77,6 +77,11 @@ std::string OwnUrl(const HttpRequest& request, const Connection& connection);
 // How SetText() writes its line: as it is, or as {"error":LINE}.
 enum class ErrorFormat : uint8_t { kText, kJson };
 
+// For a port whose own frames start with their length, where a capital letter would mean over a gigabyte.
+inline bool LooksLikeHttp(std::string_view first_bytes) {
+  return first_bytes.front() >= 'A' && first_bytes.front() <= 'Z';
+}
+
 // Serves HTTP/1.x requests, in order, until the connection ends. It refuses those that may come from a web page.
 Task<> ServeHttp(Connection& connection, HttpHandler handler, ErrorFormat errors = ErrorFormat::kText);
 

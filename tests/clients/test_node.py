@@ -1,30 +1,11 @@
 """The npm package `hbase`, which speaks the REST API."""
 
-import json
-import shutil
-import subprocess
-from pathlib import Path
-
-import pytest
-
-from support.client import Json, unique_name
-from support.process import HOST, Server
-from support.waiting import PATIENCE_SECONDS
-
-FOLDER = Path(__file__).with_name("node")
-
-
-def run_scenario(name: str, server: Server) -> Json:
-    if not (shutil.which("node") and (FOLDER / "node_modules" / "hbase").is_dir()):
-        pytest.fail("Node or the npm packages are missing; `./run test` installs them")
-    command = ["node", str(FOLDER / "client.js"), HOST, str(server.rest_port), unique_name(), name]
-    outcome = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
-    assert outcome.returncode == 0, outcome.stderr
-    return json.loads(outcome.stdout)
+from support.node import run_scenario
+from support.process import Server
 
 
 def test_tables(server: Server) -> None:
-    assert run_scenario("tables", server) == {
+    assert run_scenario("client.js", server.rest_port, "tables") == {
         "exists at first": False,
         "families": [["f", "1"], ["g", "3"]],
         "listed": True,
@@ -36,7 +17,7 @@ def test_tables(server: Server) -> None:
 
 
 def test_rows(server: Server) -> None:
-    assert run_scenario("rows", server) == {
+    assert run_scenario("client.js", server.rest_port, "rows") == {
         "newest": [{"column": "f:q", "timestamp": 30, "$": "v30"}],
         "between": ["v20", "v10"],
         "glob": [["many1", "1"], ["many2", "✓"]],
@@ -46,7 +27,7 @@ def test_rows(server: Server) -> None:
 
 
 def test_scans(server: Server) -> None:
-    assert run_scenario("scans", server) == {
+    assert run_scenario("client.js", server.rest_port, "scans") == {
         "streamed": 2400,
         "range": ["5", "6", "7"],
         "filtered": [str(number) for number in range(110, 120)],

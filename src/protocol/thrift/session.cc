@@ -23,7 +23,7 @@ class IncomingCall {
     bytes = bytes.substr(0, framer_.Feed(bytes));
     if (refusal_) return bytes.size();
     try {
-      CheckLimits();
+      resources_.CheckLimits(framer_.least_bytes(), framer_.envelope().items);
       if (framer_.complete() && spooled_.empty()) {
         direct_ = bytes;
       } else {
@@ -52,17 +52,6 @@ class IncomingCall {
   Task<> Dispatch() { return dispatcher_.Accept(framer_.envelope(), spooled_, direct_); }
 
  private:
-  void CheckLimits() const {
-    if (framer_.least_bytes() > resources_.request_bytes_max) {
-      throw Error(Code::kTooLarge, "the call is over the limit of {} bytes; split it or raise --memory",
-                  resources_.request_bytes_max);
-    }
-    if (framer_.envelope().items > resources_.request_items_max()) {
-      throw Error(Code::kTooLarge, "the call is over the limit of {} list and map items; split it or raise --memory",
-                  resources_.request_items_max());
-    }
-  }
-
   const net::Resources& resources_;
   Dispatcher& dispatcher_;
   Framer framer_;
@@ -133,8 +122,7 @@ Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, ne
 Task<> Serve(net::Connection& connection, Services& services) {
   Dispatcher dispatcher(connection, services);
   bool more = co_await connection.AwaitRequest();
-  // As the start of a frame's length, a capital letter would mean over a gigabyte.
-  if (more && connection.input().front() >= 'A' && connection.input().front() <= 'Z') {
+  if (more && net::LooksLikeHttp(connection.input())) {
     const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
       return ServeHttpCall(connection.resources(), dispatcher, request, response);
     };

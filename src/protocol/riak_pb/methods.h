@@ -1,0 +1,17 @@
+#pragma once
+
+#include "protocol/riak_pb/call.h"
+
+namespace cellar::riak_pb {
+
+struct Method {
+  uint8_t code;
+  uint8_t reply_code;
+  // Decodes the request, and adds the reply's fields to a frame that has been begun.
+  Task<> (*answer)(const Call& call);
+};
+
+// Throws kUnsupported.
+const Method& FindMethod(uint8_t code);
+
+}  // namespace cellar::riak_pb

@@ -1,0 +1,51 @@
+#include "base/error.h"
+#include "protocol/riak_pb/handlers.h"
+
+namespace cellar::riak_pb {
+namespace {
+
+// A connection keeps its id, within its own allowance of memory.
+constexpr size_t kClientIdBytesMax = 255;
+
+std::string NodeName(const Call& call) { return "cellar-" CELLAR_VERSION "@" + call.connection.local_address().host; }
+
+}  // namespace
+
+Task<> Ping(const Call& /*call*/) { co_return; }
+
+Task<> GetClientId(const Call& call) {
+  call.reply.Bytes(pb::RpbGetClientIdResp::kClientIdFieldNumber, call.client_id);
+  co_return;
+}
+
+Task<> SetClientId(const Call& call, pb::RpbSetClientIdReq& request) {
+  if (request.client_id().size() > kClientIdBytesMax) {
+    throw Error(Code::kTooLarge, "the client id is {} bytes long; the limit is {}", request.client_id().size(),
+                kClientIdBytesMax);
+  }
+  call.client_id = request.client_id();
+  co_return;
+}
+
+// Clients parse the version to learn which messages they may send, so it is the API's, and Cellar's is in the name.
+Task<> GetServerInfo(const Call& call) {
+  call.reply.Bytes(pb::RpbGetServerInfoResp::kNodeFieldNumber, NodeName(call));
+  call.reply.Bytes(pb::RpbGetServerInfoResp::kServerVersionFieldNumber, kRiakApiVersion);
+  co_return;
+}
+
+// Clients expect n_val entries. Cellar keeps one copy, so they all name the same shard and server. As in Riak, there
+// are never more than there are shards.
+Task<> GetPreflist(const Call& call, pb::RpbGetBucketKeyPreflistReq& request) {
+  const KeyName key = KeyOf(request);
+  Validate(key);
+  const BucketProps props = co_await call.services.buckets.Find(key.bucket);
+  pb::RpbGetBucketKeyPreflistResp one;
+  pb::RpbBucketKeyPreflistItem& item = *one.add_preflist();
+  item.set_partition(RowOf(key).front());
+  item.set_node(NodeName(call));
+  item.set_primary(true);
+  for (uint32_t i = 0; i < std::min<uint32_t>(props.n_val, kShards); ++i) call.reply.Fields(one);
+}
+
+}  // namespace cellar::riak_pb

@@ -1,0 +1,113 @@
+#include "protocol/riak_pb/session.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/error.h"
+#include "net/http.h"
+#include "protocol/riak_pb/methods.h"
+
+namespace cellar::riak_pb {
+namespace {
+
+// The replies to pipelined calls go out together, up to this much.
+constexpr size_t kUnsentBytesMax = 64 * kKiB;
+constexpr uint8_t kErrorCode = 0;
+
+class Session {
+ public:
+  Session(net::Connection& connection, Services& services)
+      : connection_(connection), services_(services), reply_(connection.output()) {}
+
+  // A call is refused as soon as that is certain. The rest of its frame is then skipped, so the connection stays usable.
+  Task<> ServeCall() {
+    while (connection_.input().size() < sizeof(uint32_t)) co_await connection_.Receive();
+    unread_ = ReadBigEndian<uint32_t>(connection_.input());
+    connection_.Consume(sizeof(uint32_t));
+    try {
+      co_await Answer();
+    } catch (const net::Disconnected&) {
+      throw;
+    } catch (const Error& error) {
+      Refuse(error);
+    } catch (const std::exception& other) {
+      Refuse(Error(Code::kInternal, "internal error: {}", other.what()));
+    }
+    reply_.End();
+    for (Take(unread_); unread_ != 0; Take(unread_)) co_await connection_.Receive();
+  }
+
+ private:
+  Task<> Answer() {
+    if (unread_ == 0) throw Error(Code::kInvalidArgument, "the frame has no message code");
+    connection_.resources().CheckLimits(unread_, 0);
+    if (connection_.input().empty()) co_await connection_.Receive();
+    const Method& method = FindMethod(static_cast<uint8_t>(Take(1).front()));
+
+    Request request(connection_.resources());
+    if (connection_.input().size() >= unread_) request.Borrow(Take(unread_));
+    while (unread_ != 0) {
+      request.Gather(Take(unread_));
+      if (unread_ != 0) co_await connection_.Receive();
+    }
+
+    const Call call{services_, connection_, request, reply_, client_id_};
+    while (true) {
+      reply_.Begin(method.reply_code);
+      try {
+        co_await method.answer(call);
+        co_return;
+      } catch (const Request::MustWait&) {
+        continue;
+      }
+    }
+  }
+
+  // Up to `bytes` of the frame, as far as they have arrived.
+  std::string_view Take(size_t bytes) {
+    const std::string_view taken = connection_.input().substr(0, bytes);
+    connection_.Consume(taken.size());
+    unread_ -= taken.size();
+    return taken;
+  }
+
+  void Refuse(const Error& error) {
+    if (error.code() == Code::kCorruption || error.code() == Code::kInternal) {
+      spdlog::error("a protobuf call failed: {}", error.what());
+    }
+    reply_.Begin(kErrorCode);
+    reply_.Bytes(pb::RpbErrorResp::kErrmsgFieldNumber, error.what());
+    reply_.Unsigned(pb::RpbErrorResp::kErrcodeFieldNumber, 0);
+  }
+
+  net::Connection& connection_;
+  Services& services_;
+  Reply reply_;
+  size_t unread_ = 0;
+  // Clients may set it and read it back. It has no effect, as in Riak.
+  std::string client_id_ = std::string(sizeof(uint32_t), '\0');
+};
+
+Task<> RefuseHttp(net::HttpRequest& /*request*/, net::HttpResponse& response) {
+  response.SetText(400, "this is Cellar's port for Riak's protobuf API; HTTP goes to the --riak-http address");
+  co_return;
+}
+
+}  // namespace
+
+Task<> Serve(net::Connection& connection, Services& services) {
+  bool more = co_await connection.AwaitRequest();
+  if (more && net::LooksLikeHttp(connection.input())) {
+    const net::HttpHandler handler = RefuseHttp;
+    co_await net::ServeHttp(connection, handler);
+    co_return;
+  }
+  Session session(connection, services);
+  while (more) {
+    co_await session.ServeCall();
+    if (connection.output().size() > kUnsentBytesMax) co_await connection.Flush({});
+    more = connection.takes_requests();
+    if (more && connection.input().empty()) more = co_await connection.AwaitRequest();
+  }
+}
+
+}  // namespace cellar::riak_pb

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "net/connection.h"
+#include "service/services.h"
+
+namespace cellar::riak_pb {
+
+// Serves Riak's protobuf API, one call after another, until the client has finished.
+Task<> Serve(net::Connection& connection, Services& services);
+
+}  // namespace cellar::riak_pb
