@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cellar/reads.h"
+#include "wire_types.h"
+
+namespace cellar::internal {
+
+wire::TColumn ColumnMessage(const Column& column);
+wire::TColumn FamilyMessage(const std::string& family);
+
+wire::TGet GetMessage(const std::string& row, const GetOptions& options);
+// Without its bounds and limit, which change as a scan goes on.
+wire::TScan ScanMessage(const ScanOptions& options);
+
+Row RowOf(std::string key, wire::TResult&& result);
+
+}  // namespace cellar::internal

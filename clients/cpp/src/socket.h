@@ -1,0 +1,49 @@
+#pragma once
+
+#include <thrift/transport/TVirtualTransport.h>
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+struct addrinfo;
+
+namespace cellar::internal {
+
+using Clock = std::chrono::steady_clock;
+
+struct Address {
+  // From HOST:PORT or [IPV6]:PORT. Throws Refused.
+  static Address Parse(std::string_view text);
+
+  std::string text;
+  std::string host;
+  std::string port;
+};
+
+// A TCP connection that throws TTransportException. Thrift's own TSocket prints its failures to the program's stderr,
+// and restarts its timeout at every byte.
+class Socket final : public apache::thrift::transport::TVirtualTransport<Socket> {
+ public:
+  Socket(const Address& address, std::chrono::milliseconds timeout);
+  Socket(const Socket&) = delete;
+  Socket& operator=(const Socket&) = delete;
+  ~Socket() override;
+
+  // For all the reads and writes that follow, together.
+  void AllowTime(std::chrono::milliseconds timeout);
+  // False if the peer has closed the connection, or sent something unasked.
+  [[nodiscard]] bool IsQuiet() const;
+
+  uint32_t read(uint8_t* buffer, uint32_t size);
+  void write(const uint8_t* bytes, uint32_t size);
+
+ private:
+  void Connect(const addrinfo& target);
+  void Await(short event) const;
+
+  int descriptor_ = -1;
+  Clock::time_point deadline_;
+};
+
+}  // namespace cellar::internal
