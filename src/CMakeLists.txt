@@ -11,6 +11,7 @@ add_protobuf_library(catalog_messages ${CMAKE_CURRENT_SOURCE_DIR}/engine/embedde
 add_protobuf_library(crdt_messages ${CMAKE_CURRENT_SOURCE_DIR}/crdt/stored.proto)
 add_protobuf_library(object_messages ${CMAKE_CURRENT_SOURCE_DIR}/service/keys/description.proto)
 add_protobuf_library(rest_messages ${CMAKE_CURRENT_SOURCE_DIR}/protocol/rest/rest.proto)
+add_protobuf_library(riak_messages ${CMAKE_CURRENT_SOURCE_DIR}/protocol/riak_pb/riak.proto)
 add_thrift_library(thrift1_messages hbase1 Hbase)
 add_thrift_library(thrift2_messages hbase2 THBaseService)
 
@@ -31,12 +32,14 @@ add_layer(cellar_admin protocol/admin cellar_service cellar_net)
 add_layer(cellar_rest protocol/rest cellar_service cellar_net rest_messages pugixml::pugixml)
 target_compile_definitions(cellar_rest PRIVATE CELLAR_VERSION="${PROJECT_VERSION}")
 add_layer(cellar_riak_http protocol/riak_http cellar_service cellar_net simdjson::simdjson)
+add_layer(cellar_riak_pb protocol/riak_pb cellar_service cellar_net riak_messages)
 add_layer(cellar_thrift protocol/thrift cellar_service cellar_net thrift1_messages thrift2_messages absl::inlined_vector)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(cellar ${cli_sources})
 target_compile_definitions(cellar PRIVATE CELLAR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cellar PRIVATE cellar_embedded cellar_admin cellar_rest cellar_riak_http cellar_thrift CLI11::CLI11)
+target_link_libraries(cellar PRIVATE cellar_embedded cellar_admin cellar_rest cellar_riak_http cellar_riak_pb cellar_thrift
+                                     CLI11::CLI11)
 if(NOT CELLAR_SANITIZERS)
   target_link_libraries(cellar PRIVATE ${JEMALLOC_LIBRARY})
 endif()

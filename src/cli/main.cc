@@ -29,14 +29,6 @@ void AddListener(CLI::App& command, const std::string& name, const std::string& 
   command.add_option_function<std::string>(name, set, about)->type_name("HOST:PORT|off")->default_str(initial);
 }
 
-// Scripts name every listener, including those of protocols that this version lacks.
-void AddUnservedListener(CLI::App& command, const std::string& name) {
-  const auto warn = [name](const std::string& text) {
-    if (text != "off") spdlog::warn("{} has no effect: this version does not serve that protocol", name);
-  };
-  command.add_option_function<std::string>(name, warn)->group("");
-}
-
 void AddAnnouncing(CLI::App& command, ServeOptions& options) {
   const auto set_url = [&options](const std::string& text) {
     try {
@@ -72,8 +64,8 @@ void AddServeCommand(CLI::App& app) {
   AddListener(command, "--thrift", "HBase's Thrift 1 and Thrift 2", "127.0.0.1:9090", options->thrift);
   AddListener(command, "--rest", "HBase's REST API", "127.0.0.1:8080", options->rest);
   AddListener(command, "--riak-http", "Riak's HTTP API", "127.0.0.1:8098", options->riak_http);
+  AddListener(command, "--riak-pb", "Riak's protobuf API", "127.0.0.1:8087", options->riak_pb);
   AddListener(command, "--admin", "Health checks and bucket types", "127.0.0.1:9095", options->admin);
-  AddUnservedListener(command, "--riak-pb");
   command.add_option("--memory", options->memory_bytes, "Memory budget, at least 128MiB")
       ->transform(CLI::AsSizeValue(true).description(""))
       ->type_name("SIZE")

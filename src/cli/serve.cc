@@ -13,6 +13,7 @@
 #include "protocol/admin/admin.h"
 #include "protocol/rest/session.h"
 #include "protocol/riak_http/session.h"
+#include "protocol/riak_pb/session.h"
 #include "protocol/thrift/session.h"
 
 namespace cellar {
@@ -84,6 +85,7 @@ void Serve(const ServeOptions& options) {
   listen("thrift", options.thrift, &thrift::Serve);
   listen("rest", options.rest, &rest::Serve);
   listen("riak-http", options.riak_http, &riak_http::Serve);
+  listen("riak-pb", options.riak_pb, &riak_pb::Serve);
   listen("admin", options.admin, &admin::Serve);
   if (listening.contains("riak-http")) services.about.settings.riak_http_port = listening["riak-http"].port;
 

@@ -18,6 +18,7 @@ struct ServeOptions {
   std::optional<net::Address> thrift;
   std::optional<net::Address> rest;
   std::optional<net::Address> riak_http;
+  std::optional<net::Address> riak_pb;
   std::optional<net::Address> admin;
   size_t memory_bytes = 0;
   std::chrono::seconds scanner_timeout{};

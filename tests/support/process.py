@@ -21,7 +21,7 @@ def serve_command(data: Path, *options: str) -> list[str]:
         "--admin": f"{HOST}:0",
         "--rest": f"{HOST}:0",
         "--riak-http": f"{HOST}:0",
-        "--riak-pb": "off",
+        "--riak-pb": f"{HOST}:0",
     }
     defaults = [word for pair in listeners.items() if pair[0] not in options for word in pair]
     return [str(BINARY), "serve", "--data", str(data), *defaults, *options]
@@ -43,6 +43,7 @@ class Server:
             self.port = self._await_listener("thrift")
             self.rest_port = self._await_listener("rest")
             self.riak_http_port = self._await_listener("riak-http")
+            self.riak_pb_port = self._await_listener("riak-pb")
             self.admin_port = self._await_listener("admin")
         except BaseException:
             self.kill()

@@ -16,7 +16,7 @@ namespace {
 
 std::string Describe(const RowWrite& write) {
   constexpr std::array kKinds = {
-      "put",           "increment", "append", "delete-version", "delete-column", "delete-family-version",
+      "put",           "increment", "append", "replace", "delete-version", "delete-column", "delete-family-version",
       "delete-family", "delete-row"};
   std::string text = fmt::format("{} changes to {}", write.changes.size(), Quoted(write.row));
   if (write.condition) text += " if " + Quoted(write.condition->column);
