@@ -70,7 +70,8 @@ Delta PutObject(State& state, const Site& site, const std::optional<Clock>& cont
   Delta delta = edit.Finish();
   DropPieces(earlier, state, delta);
   for (size_t offset = 0; offset < value.size(); offset += kPieceBytesMax) {
-    delta.entries[PathOfPiece(dot, offset)].Insert({.dot = dot, .bytes{value.substr(offset, kPieceBytesMax)}});
+    std::string piece(value.substr(offset, kPieceBytesMax));
+    delta.entries[PathOfPiece(dot, offset)].Insert({.dot = dot, .bytes = std::move(piece)});
   }
   return delta;
 }
