@@ -77,7 +77,9 @@ Stamp Edit::StampAfter(const Entry& entry) const {
 
 void Edit::FinishSweep(std::string_view path, const Clock& swept) {
   Entry& entry = Touch(path);
-  if (entry.sweeping == swept) entry.sweeping = {};
+  // Copied, as GCC takes a move from an empty InlinedVector for a read of uninitialised bytes.
+  const Clock none;
+  if (entry.sweeping == swept) entry.sweeping = none;
 }
 
 Delta Edit::Finish() {

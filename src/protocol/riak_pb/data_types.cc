@@ -43,12 +43,8 @@ ValueEncoder EncoderFor(const Call& call, const Target& target, ValueFields fiel
 Task<std::string> SendUpdatedValue(const Call& call, const Target& target, const DataTypes::Request& update,
                                    const DataTypes::Outcome& outcome, ValueFields fields) {
   ValueEncoder encoder = EncoderFor(call, target, fields);
-  try {
-    DataTypes::Summary summary = co_await call.services.data_types.FetchAfter(target, update, outcome, encoder);
-    co_return std::move(summary.context);
-  } catch (const Error& error) {
-    throw Error(error.code(), "the update was applied, but its value cannot be returned: {}", error.what());
-  }
+  DataTypes::Summary summary = co_await call.services.data_types.FetchAfter(target, update, outcome, encoder);
+  co_return std::move(summary.context);
 }
 
 }  // namespace
@@ -77,8 +73,8 @@ Task<> UpdateDataType(const Call& call, pb::DtUpdateReq& request) {
   if (request.has_context()) update.context = std::move(*request.mutable_context());
   const auto translate = [&] {
     update.operation = TakeOperation(*request.mutable_op());
-    const crdt::Footprint footprint = crdt::FootprintOf(update.operation);
-    call.request.Require(footprint.bytes, footprint.entries);
+    const DataTypes::Weight weight = DataTypes::Weigh(update.operation, call.connection.resources().request_bytes_max);
+    call.request.Require(weight.bytes, weight.items);
   };
   co_await call.request.Run(translate);
   const DataTypes::Outcome outcome = co_await call.services.data_types.Update(target, update);

@@ -94,7 +94,8 @@ JsonProps ChangesOf(const Props& props) {
 
 uint64_t NumberOf(const json::value& value) {
   if (!value.is_string()) return value.to_number<uint64_t>();
-  return kFirstQuorumWord - (std::ranges::find(kQuorumWords, value.get_string().subview()) - kQuorumWords.begin());
+  const std::string_view word = value.get_string();
+  return kFirstQuorumWord - (std::ranges::find(kQuorumWords, word) - kQuorumWords.begin());
 }
 
 void SendProps(Reply& reply, const JsonProps& all) {

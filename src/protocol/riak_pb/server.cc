@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "protocol/riak_pb/handlers.h"
+#include "service/keys/riak_node.h"
 
 namespace cellar::riak_pb {
 namespace {
@@ -7,7 +8,10 @@ namespace {
 // A connection keeps its id, within its own allowance of memory.
 constexpr size_t kClientIdBytesMax = 255;
 
-std::string NodeName(const Call& call) { return "cellar-" CELLAR_VERSION "@" + call.connection.local_address().host; }
+Task<std::string> NodeName(const Call& call) {
+  const ServerInfo info = co_await call.services.about.Describe();
+  co_return RiakNodeName(info.version, call.connection.local_address().host);
+}
 
 }  // namespace
 
@@ -27,11 +31,10 @@ Task<> SetClientId(const Call& call, pb::RpbSetClientIdReq& request) {
   co_return;
 }
 
-// Clients parse the version to learn which messages they may send, so it is the API's, and Cellar's is in the name.
 Task<> GetServerInfo(const Call& call) {
-  call.reply.Bytes(pb::RpbGetServerInfoResp::kNodeFieldNumber, NodeName(call));
+  const std::string node = co_await NodeName(call);
+  call.reply.Bytes(pb::RpbGetServerInfoResp::kNodeFieldNumber, node);
   call.reply.Bytes(pb::RpbGetServerInfoResp::kServerVersionFieldNumber, kRiakApiVersion);
-  co_return;
 }
 
 // Clients expect n_val entries. Cellar keeps one copy, so they all name the same shard and server. As in Riak, there
@@ -40,10 +43,11 @@ Task<> GetPreflist(const Call& call, pb::RpbGetBucketKeyPreflistReq& request) {
   const KeyName key = KeyOf(request);
   Validate(key);
   const BucketProps props = co_await call.services.buckets.Find(key.bucket);
+  const std::string node = co_await NodeName(call);
   pb::RpbGetBucketKeyPreflistResp one;
   pb::RpbBucketKeyPreflistItem& item = *one.add_preflist();
   item.set_partition(RowOf(key).front());
-  item.set_node(NodeName(call));
+  item.set_node(node);
   item.set_primary(true);
   for (uint32_t i = 0; i < std::min<uint32_t>(props.n_val, kShards); ++i) call.reply.Fields(one);
 }

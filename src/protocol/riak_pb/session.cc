@@ -1,5 +1,6 @@
 #include "protocol/riak_pb/session.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <spdlog/spdlog.h>
 
 #include "base/error.h"
@@ -18,7 +19,8 @@ class Session {
   Session(net::Connection& connection, Services& services)
       : connection_(connection), services_(services), reply_(connection.output()) {}
 
-  // A call is refused as soon as that is certain. The rest of its frame is then skipped, so the connection stays usable.
+  // A call is refused as soon as that is certain. The rest of its frame is then skipped, so the connection stays
+  // usable.
   Task<> ServeCall() {
     while (connection_.input().size() < sizeof(uint32_t)) co_await connection_.Receive();
     unread_ = ReadBigEndian<uint32_t>(connection_.input());
@@ -101,6 +103,10 @@ Task<> Serve(net::Connection& connection, Services& services) {
     co_await net::ServeHttp(connection, handler);
     co_return;
   }
+  KeyStats& stats = services.key_stats;
+  ++stats.pb_connections_total;
+  ++stats.pb_connections_open;
+  const absl::Cleanup closed = [&stats] { --stats.pb_connections_open; };
   Session session(connection, services);
   while (more) {
     co_await session.ServeCall();
