@@ -1,50 +1,24 @@
 """Cellar's own Node.js client: its suites, its packages, its examples, and what it does when servers crash."""
 
 import json
-import os
 import shutil
-import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from support.client import Connection, Table, open_table, unique_name, unpack
 from support.process import HOST, REPOSITORY, Launch, Server
+from support.programs import INSTALL_SECONDS_MAX, output_of, running
 from support.proxy import DroppingProxy
-from support.waiting import PATIENCE_SECONDS
 from support.zookeeper import ZooKeeper, free_port
 
 CLIENT = REPOSITORY / "clients" / "node"
 PROGRAMS = Path(__file__).with_name("node")
-INSTALL_SECONDS_MAX = 600
 WRITES = 10_000
-
-
-def output_of(*command: object, folder: Path = CLIENT, seconds: int = PATIENCE_SECONDS, **variables: str) -> str:
-    outcome = subprocess.run(
-        list(map(str, command)), cwd=folder, env=os.environ | variables, capture_output=True, text=True, timeout=seconds
-    )
-    assert outcome.returncode == 0, outcome.stdout + outcome.stderr
-    return outcome.stdout
 
 
 def npm(folder: Path, *arguments: str) -> str:
     return output_of("npm", *arguments, folder=folder, seconds=INSTALL_SECONDS_MAX, npm_config_prefer_offline="true")
-
-
-@contextmanager
-def running(program: Path, *arguments: object) -> Iterator[subprocess.Popen[str]]:
-    """A program that must end well by itself once its input is closed."""
-    command = ["timeout", str(5 * PATIENCE_SECONDS), "node", str(program), *map(str, arguments)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as process:
-        try:
-            yield process
-            process.communicate(timeout=PATIENCE_SECONDS)
-            assert process.returncode == 0
-        finally:
-            process.terminate()
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -85,9 +59,8 @@ def from_git(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.mark.parametrize("suite", sorted(path.name for path in (CLIENT / "test").glob("*.test.js")))
 def test_suite(suite: str, server: Server) -> None:
-    output_of(
-        "node", "--test", f"test/{suite}", CELLAR_THRIFT=server.address, CELLAR_RIAK_PORT=str(server.riak_http_port)
-    )
+    ports = {"CELLAR_THRIFT": server.address, "CELLAR_RIAK_PORT": str(server.riak_http_port)}
+    output_of("node", "--test", CLIENT / "test" / suite, **ports)
 
 
 @pytest.mark.parametrize("origin", ["from_tarball", "from_git"])
@@ -137,7 +110,7 @@ def test_a_program_for_hbase_client_follows_its_server_to_another_port(
         connection.createTable(desc={"tableName": {"qualifier": "user_balance"}, "columns": [{"name": "info"}]})
         Table(connection, "user_balance").put("u1", {"info:balance": "100"})
 
-    with running(Path(shutil.copy(PROGRAMS / "deduct.js", from_tarball)), zookeeper.address, root) as program:
+    with running("node", shutil.copy(PROGRAMS / "deduct.js", from_tarball), zookeeper.address, root) as program:
         assert program.stdin
         assert program.stdout
         program.stdin.write("u1\n")
@@ -154,7 +127,7 @@ def test_discovery_passes_over_what_is_dead_or_wrong(launch: Launch, server: Ser
     options = {"zookeeperHosts": [f"{HOST}:{free_port()}", zookeeper.address], "zookeeperRoot": root, "maxRetries": 0}
 
     def tables_found(timeout_ms: int) -> str:
-        client = f"new (require('.').Client)({json.dumps(options | {'rpcTimeout': timeout_ms})})"
+        client = f"new (require('./clients/node').Client)({json.dumps(options | {'rpcTimeout': timeout_ms})})"
         return output_of("node", "-e", f"{client}.admin.listTables().then(console.log, (e) => console.log(e.message))")
 
     def announce(*nodes: bytes | None) -> None:
@@ -175,7 +148,7 @@ def test_discovery_passes_over_what_is_dead_or_wrong(launch: Launch, server: Ser
 def answers_despite_crashes(server: Server, table: str, kind: str) -> list[int]:
     with (
         DroppingProxy(server.port, drop_rate=0.02, seed=1) as proxy,
-        running(PROGRAMS / "exactness.js", proxy.port, table, kind, WRITES) as program,
+        running("node", PROGRAMS / "exactness.js", proxy.port, table, kind, WRITES) as program,
     ):
         assert program.stdout
         for line in program.stdout:

@@ -1,7 +1,6 @@
 """PHP code generated from idl/, on Apache Thrift's PHP library as Debian packages it."""
 
 import json
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,10 +9,9 @@ import pytest
 
 from support.client import Json, unique_name
 from support.process import HOST, REPOSITORY, Server
+from support.programs import PHP_THRIFT_LIBRARY
 from support.waiting import PATIENCE_SECONDS
 from wire import MODES
-
-LIBRARY = Path(os.environ.get("THRIFT_PHP_LIBRARY", "/usr/lib/php"))
 
 # `accelerated` is the binary protocol through the library's C extension.
 pytestmark = pytest.mark.parametrize("mode", [*MODES, "buffered-accelerated", "framed-accelerated"])
@@ -21,7 +19,7 @@ pytestmark = pytest.mark.parametrize("mode", [*MODES, "buffered-accelerated", "f
 
 @pytest.fixture(scope="module")
 def generated(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    if not (shutil.which("php") and shutil.which("thrift") and (LIBRARY / "Transport").is_dir()):
+    if not (shutil.which("php") and shutil.which("thrift") and (PHP_THRIFT_LIBRARY / "Transport").is_dir()):
         pytest.fail("install php-cli, php-thrift and thrift-compiler; THRIFT_PHP_LIBRARY may name the library's folder")
     directory = tmp_path_factory.mktemp("php")
     for idl in sorted((REPOSITORY / "idl").glob("hbase?.thrift")):
@@ -34,7 +32,7 @@ def run_client(script: str, generated: Path, server: Server, mode: str) -> Json:
     settings = ["-d", "display_errors=stderr"]
     if mode.endswith("accelerated"):
         settings += ["-d", "extension=thrift_protocol"]
-    arguments = [str(LIBRARY), str(generated), HOST, str(server.port), mode, unique_name()]
+    arguments = [str(PHP_THRIFT_LIBRARY), str(generated), HOST, str(server.port), mode, unique_name()]
     command = ["php", *settings, str(Path(__file__).with_name("php") / script), *arguments]
     outcome = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
     assert outcome.returncode == 0, outcome.stderr

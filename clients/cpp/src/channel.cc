@@ -15,8 +15,14 @@ namespace {
 namespace thrift = apache::thrift;
 using thrift::TApplicationException;
 using thrift::protocol::TMessageType;
+using thrift::transport::TBufferBase;
 
 constexpr uint32_t kBufferBytes = 16 << 10;
+// The most that an idle connection keeps of the memory that its largest frame took.
+constexpr uint32_t kKeptFrameBytes = 1 << 20;
+
+// HBase's word for a write that its gateway repeated, and whose first attempt may have applied.
+constexpr std::string_view kGatewaySentTwice = "org.apache.hadoop.hbase.exceptions.OperationConflictException";
 
 // The fields of a reply.
 constexpr int16_t kResult = 0;
@@ -34,17 +40,19 @@ Channel::Channel(const Address& address, const ClientOptions& options)
   }
   // Thrift's default limits are below the size of a reply that Cellar may send.
   const auto limits = std::make_shared<thrift::TConfiguration>(INT_MAX, INT_MAX);
+  std::shared_ptr<TBufferBase> buffer;
   if (options.framed) {
-    transport_ = std::make_shared<thrift::transport::TFramedTransport>(socket_, limits);
+    buffer = std::make_shared<thrift::transport::TFramedTransport>(socket_, kBufferBytes, kKeptFrameBytes, limits);
   } else {
-    transport_ = std::make_shared<thrift::transport::TBufferedTransport>(socket_, kBufferBytes, limits);
+    buffer = std::make_shared<thrift::transport::TBufferedTransport>(socket_, kBufferBytes, limits);
   }
   if (options.compact) {
-    protocol_ = std::make_unique<thrift::protocol::TCompactProtocol>(transport_);
+    protocol_ = std::make_unique<thrift::protocol::TCompactProtocolT<TBufferBase>>(buffer);
   } else {
-    protocol_ = std::make_unique<thrift::protocol::TBinaryProtocol>(transport_, 0, 0, /*strict_read=*/true,
-                                                                    /*strict_write=*/true);
+    protocol_ = std::make_unique<thrift::protocol::TBinaryProtocolT<TBufferBase>>(buffer, 0, 0, /*strict_read=*/true,
+                                                                                  /*strict_write=*/true);
   }
+  transport_ = std::move(buffer);
 }
 
 void Channel::Send(const std::string& method, const Transfer& write_arguments) {
@@ -120,7 +128,10 @@ Failure Channel::ReadIoError() {
   if (is_cellar_) {
     if (error.canRetry) return Broken(Failure::kBusy, error.message);
     if (error.message.starts_with("OutcomeUnknownException")) return Broken(Failure::kUnanswered, error.message);
-  } else if (!error.__isset.canRetry) {
+    if (error.message.starts_with("TokenExpiredException") || error.message.starts_with("TokenFromFutureException")) {
+      return {Failure::kMistimed, error.message};
+    }
+  } else if (!error.__isset.canRetry || error.message.starts_with(kGatewaySentTwice)) {
     // Older gateways do not say what kind of error it is.
     return {Failure::kServerFault, error.message};
   } else if (error.canRetry) {

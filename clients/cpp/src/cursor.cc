@@ -29,6 +29,9 @@ std::vector<wire::TResult> Cursor::Request(int32_t count) {
   if (!connection_) {
     if (!plan_.can_open()) throw Unavailable("the scan was interrupted, and PageFilter and WHILE cannot be resumed");
     Pool::Lease connection = session_->pool().Acquire();
+    if (plan_.fits_one_batch()) {
+      return connection->Call<std::vector<wire::TResult>>("getScannerResults", table_, plan_.Message(), count);
+    }
     scanner_id_ = connection->Call<int32_t>("openScanner", table_, plan_.Message());
     connection_ = std::move(connection);
   }

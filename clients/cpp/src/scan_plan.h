@@ -22,6 +22,7 @@ class ScanPlan {
   [[nodiscard]] bool IsFinished() const;
   // False once a filter that remembers earlier rows has seen some, as a new scanner's would start afresh.
   [[nodiscard]] bool can_open() const { return !(filter_remembers_ && has_kept_rows_); }
+  [[nodiscard]] bool fits_one_batch() const { return rows_left_ <= batch_rows_; }
   [[nodiscard]] wire::TScan Message() const;
   [[nodiscard]] int32_t NextBatchRows(bool is_first_of_scanner) const;
 

@@ -25,12 +25,14 @@ class PendingWrite {
     const bool takes_token = table_ != nullptr && connection.TakesTokens(*table_);
     // HBase's gateway may serve the same cluster as a Cellar, and would ignore the token.
     if (in_doubt_ && !takes_token) Stop("the next server takes no tokens");
-    if (takes_token && !token_) token_ = connection.NewToken();
-    if (token_ && Clock::now() >= token_->expiry) Stop("the token's window has passed");
+    if (in_doubt_ && Clock::now() >= token_.expiry) Stop("the token's window has passed");
+    // While no attempt can have applied, a new token is as good as the last, and is dated afresh.
+    if (takes_token && !in_doubt_) token_ = connection.NewToken();
     try {
-      send_(connection, takes_token ? token_->text : "");
+      send_(connection, takes_token ? token_.text : "");
     } catch (const Failure& failure) {
-      if (failure.kind == Failure::kRefused) connection.ForgetGreeting();
+      if (failure.kind == Failure::kRefused || failure.kind == Failure::kMistimed) connection.ForgetGreeting();
+      if (failure.kind == Failure::kMistimed && in_doubt_) repeatable_ = false;
       if (failure.may_have_applied()) {
         in_doubt_ = true;
         repeatable_ = takes_token;
@@ -50,7 +52,7 @@ class PendingWrite {
 
   const std::string* table_;
   const Session::Send& send_;
-  std::optional<Token> token_;
+  Token token_;
   bool in_doubt_ = false;  // Some attempt may have applied. Only an answer to a later one settles it; no error does.
   bool repeatable_ = true;
 };

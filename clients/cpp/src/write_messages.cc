@@ -128,8 +128,9 @@ wire::TBoundedIncrement BoundedMessage(const std::string& row, const ColumnAmoun
 
 int32_t CompareOpOf(const Condition& condition) {
   const bool is_ordering = condition.compare != Compare::kEqual && condition.compare != Compare::kNotEqual;
-  if (is_ordering && condition.value.value_or("").empty())
+  if (is_ordering && condition.value.value_or("").empty()) {
     throw Refused("only kEqual and kNotEqual work without a value");
+  }
   // On the wire the given value stands on the left.
   using enum wire::TCompareOp::type;
   constexpr std::array kMirrored = {GREATER, GREATER_OR_EQUAL, EQUAL, NOT_EQUAL, LESS_OR_EQUAL, LESS};

@@ -34,7 +34,7 @@ class Table {
   void Delete(const std::string& row, const Deletion& what, const WriteOptions& options = {}) const;
   void Mutate(const std::string& row, const std::vector<Change>& changes, const WriteOptions& options = {}) const;
 
-  // A batch that throws Refused may have written some of its rows.
+  // A batch is one call, within the server's limit on a request. One that throws may have written some of its rows.
   void PutMany(const std::vector<RowValues>& rows, const WriteOptions& options = {}) const;
   void DeleteMany(const std::vector<std::string>& rows, const Deletion& what, const WriteOptions& options = {}) const;
 
