@@ -9,27 +9,22 @@
 namespace cellar::crdt {
 namespace {
 
-std::string PathOfPiece(const Dot& dot, size_t offset) {
-  const auto number = static_cast<uint32_t>(offset / kPieceBytesMax);
-  return PiecePath(BigEndian(dot.actor) + BigEndian(dot.counter) + BigEndian(number));
-}
-
 void DropPieces(const std::vector<Item>& earlier, State& state, Delta& delta) {
   for (const Item& sibling : earlier) {
     if (std::ranges::binary_search(state.root().items, sibling.dot, {}, &Item::dot)) continue;
-    for (size_t offset = 0; offset < sibling.total; offset += kPieceBytesMax) {
-      const std::string path = PathOfPiece(sibling.dot, offset);
+    for (const std::string& path : PiecePaths(sibling.dot, ValueBytesOf(sibling))) {
       state.entries.erase(path);
-      delta.entries[path] = {};
+      delta.entries.erase(path);
+      delta.entries.try_emplace(path);
     }
   }
 }
 
 void CheckLimits(const Entry& root) {
-  Total value_bytes = 0;
+  size_t value_bytes = 0;
   size_t description_bytes = 0;
   for (const Item& sibling : root.items) {
-    value_bytes += std::max<Total>(sibling.total, 0);
+    value_bytes += ValueBytesOf(sibling);
     description_bytes += sibling.bytes.size();
   }
   if (root.items.size() > kSiblingsMax || value_bytes > kSiblingValueBytesMax ||
@@ -42,6 +37,14 @@ void CheckLimits(const Entry& root) {
 }
 
 }  // namespace
+
+std::vector<std::string> PiecePaths(const Dot& dot, size_t value_bytes) {
+  std::vector<std::string> paths;
+  for (uint32_t number = 0; number * kPieceBytesMax < value_bytes; ++number) {
+    paths.push_back(PiecePath(BigEndian(dot.actor) + BigEndian(dot.counter) + BigEndian(number)));
+  }
+  return paths;
+}
 
 bool HoldsValue(const Entry& root) { return !std::ranges::all_of(root.items, IsTombstone); }
 
@@ -69,9 +72,10 @@ Delta PutObject(State& state, const Site& site, const std::optional<Clock>& cont
   CheckLimits(root);
   Delta delta = edit.Finish();
   DropPieces(earlier, state, delta);
-  for (size_t offset = 0; offset < value.size(); offset += kPieceBytesMax) {
-    std::string piece(value.substr(offset, kPieceBytesMax));
-    delta.entries[PathOfPiece(dot, offset)].Insert({.dot = dot, .bytes = std::move(piece)});
+  for (const std::string& path : PiecePaths(dot, value.size())) {
+    std::string piece(value.substr(0, kPieceBytesMax));
+    value.remove_prefix(piece.size());
+    delta.entries[path].Insert({.dot = dot, .bytes = std::move(piece)});
   }
   return delta;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,9 @@ constexpr size_t kSiblingValueBytesMax = 32 * kMiB;
 constexpr size_t kSiblingDescriptionBytesMax = kMiB;
 
 inline bool IsTombstone(const Item& item) { return !item.accumulates() && item.total < 0; }
+inline size_t ValueBytesOf(const Item& item) { return IsTombstone(item) ? 0 : static_cast<size_t>(item.total); }
+// Where the value of the sibling with this dot lies, in order.
+std::vector<std::string> PiecePaths(const Dot& dot, size_t value_bytes);
 // Whether the key exists, as an object or as a data type.
 bool HoldsValue(const Entry& root);
 // Oldest first. Without `keeps_siblings` it is only the latest value. Empty if there is no value.

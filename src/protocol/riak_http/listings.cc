@@ -83,8 +83,9 @@ IndexQuery QueryOf(const Call& call) {
 
 Task<> GetBuckets(const Call& call) {
   const Wanted wanted = WantedBy(call, "buckets");
-  if (wanted == Wanted::kNothing)
+  if (wanted == Wanted::kNothing) {
     throw Error(Code::kInvalidArgument, "to list buckets, add buckets=true or buckets=stream");
+  }
   const std::string& type = call.names.key.bucket.type;
   co_await call.services.buckets.DescribeType(type);
   call.SetContentType(kJson);

@@ -7,6 +7,7 @@
 #include "net/negotiation.h"
 #include "protocol/riak_http/handlers.h"
 #include "protocol/riak_http/object_headers.h"
+#include "service/keys/object_reads.h"
 
 namespace cellar::riak_http {
 namespace {
@@ -98,6 +99,18 @@ bool IsUnmodified(const Call& call, const Object& object) {
   return !since.empty() && since.Judge(&object) == Verdict::kDone;
 }
 
+// The object as if it had only this sibling.
+Task<std::optional<Object>> ReadSibling(const Call& call, const std::string& vtag) {
+  const KeyName& key = call.names.key;
+  std::optional<Object> object = co_await call.services.objects.Get(key, call.props, Detail::kMetadata, call.memory);
+  if (!object) co_return std::nullopt;
+  std::erase_if(object->siblings, [&](const Sibling& each) { return each.vtag != vtag || each.is_tombstone; });
+  if (object->siblings.empty()) co_return std::nullopt;
+  const bool is_there = co_await LoadValue(call.services.keys, key, object->siblings.front(), call.memory);
+  if (!is_there) object.reset();
+  co_return object;
+}
+
 // The headers that decide what a write does, in an order that does not depend on the client's.
 std::string AskedBy(const net::HttpRequest& request) {
   std::vector<std::string> lines;
@@ -124,12 +137,11 @@ Objects::Write WriteOf(const Call& call) {
 Task<> GetObject(const Call& call) {
   const Precondition precondition = PreconditionOf(call.request);
   const std::optional<std::string> vtag = call.target.Parameter("vtag");
-  std::optional<Object> object =
-      co_await call.services.objects.Get(call.names.key, call.props, Detail::kValues, call.memory);
-  if (object && vtag) {
-    std::erase_if(object->siblings, [&](const Sibling& each) { return each.vtag != *vtag || each.is_tombstone; });
-  }
-  if (!object || object->siblings.empty()) co_return SetNotFound(call);
+  Task<std::optional<Object>> reading =
+      vtag ? ReadSibling(call, *vtag)
+           : call.services.objects.Get(call.names.key, call.props, Detail::kValues, call.memory);
+  const std::optional<Object> object = co_await reading;
+  if (!object) co_return SetNotFound(call);
   RequireAcceptable(call, *object);
   const Verdict verdict = precondition.Judge(&*object);
   if (verdict == Verdict::kModified) co_return SetFailed(call, verdict);
@@ -144,12 +156,18 @@ Task<> GetObject(const Call& call) {
 Task<> PutObject(const Call& call) {
   const Detail reply = call.Flag("returnbody") ? Detail::kValues : Detail::kNothing;
   Metadata metadata = MetadataOf(call.request);
-  const Objects::Write write = WriteOf(call);
+  Objects::Write write = WriteOf(call);
   const KeyName key = call.KeyToWrite(write.token);
+  // A token that is used again after its window leads to the same key, and must not overwrite what it first stored.
+  const bool must_be_new = write.token && call.names.key.key.empty();
+  if (must_be_new) write.precondition.none_match.emplace().emplace_back("*");
   std::string value(call.body());
   call.body_spool.Clear();
   const Objects::Stored stored = co_await call.services.objects.Put(key, call.props, write, std::move(metadata),
                                                                     std::move(value), reply, call.memory);
+  if (must_be_new && stored.verdict == Verdict::kMatchFound) {
+    throw Error(Code::kTokenReused, "the token has already made the key {}", key.key);
+  }
   if (stored.verdict != Verdict::kDone) co_return SetFailed(call, stored.verdict);
   call.response.status = stored.object ? 200 : 204;
   if (call.names.key.key.empty()) call.SetCreated(key.key);

@@ -10,6 +10,13 @@ namespace {
 
 bool NamesBucket(const Call& call) { return !call.names.key.bucket.name.empty(); }
 
+// Taking no notice of it would let the client believe that a late retry is safe.
+void RefuseToken(const Call& call) {
+  if (call.request.Header("idempotency-key")) {
+    throw Error(Code::kUnsupported, "only writes of keys take an Idempotency-Key; send this request without one");
+  }
+}
+
 }  // namespace
 
 std::string PropsMember(JsonProps props) {
@@ -33,6 +40,7 @@ Task<> GetProps(const Call& call) {
 }
 
 Task<> PutProps(const Call& call) {
+  RefuseToken(call);
   if (!call.HasBodyOf(kJson)) throw net::HttpError(415, "properties need the Content-Type {}", kJson);
   const JsonProps changes = ParseProps(call.body());
   Buckets& buckets = call.services.buckets;
@@ -49,6 +57,7 @@ Task<> PutProps(const Call& call) {
 }
 
 Task<> ResetProps(const Call& call) {
+  RefuseToken(call);
   co_await call.services.buckets.Reset(call.names.key.bucket);
   call.response.status = 204;
 }

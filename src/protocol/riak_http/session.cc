@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/hbase_error.h"
 #include "net/http_body.h"
 #include "protocol/riak_http/routes.h"
 
@@ -86,7 +87,9 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
   } catch (const Error& error) {
     const int status = StatusOf(error);
     if (status == 500) spdlog::error("{} {} failed: {}", request.method, Quoted(request.target), error.what());
-    response.SetText(status, error.what());
+    // The errors that decide a retry have the same names on every port.
+    const bool is_named = status == 422 || error.code() == Code::kOutcomeUnknown;
+    response.SetText(status, is_named ? HBaseMessage(error) : error.what());
   }
 }
 

@@ -1,5 +1,8 @@
 #include "service/keys/description.h"
 
+#include <algorithm>
+
+#include "base/bytes.h"
 #include "base/error.h"
 #include "description.pb.h"
 
@@ -13,16 +16,21 @@ void Store(const std::string& name, const std::string& value, stored::Pair& out)
 
 }  // namespace
 
+uint64_t Description::WriteIdIn(std::string_view bytes) {
+  return bytes.size() < sizeof(uint64_t) ? 0 : ReadBigEndian<uint64_t>(bytes);
+}
+
 Description Description::Decode(std::string_view bytes) {
+  const std::string_view message = bytes.substr(std::min(bytes.size(), sizeof(uint64_t)));
   stored::Description in;
-  if (!in.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+  if (!in.ParseFromArray(message.data(), static_cast<int>(message.size()))) {
     throw Error(Code::kCorruption, "the stored metadata of an object is damaged");
   }
   Metadata metadata{in.content_type(), in.charset(), in.content_encoding()};
   for (const stored::Link& link : in.links()) metadata.links.push_back({link.bucket(), link.key(), link.tag()});
   for (const stored::Pair& pair : in.user()) metadata.user.emplace_back(pair.name(), pair.value());
   for (const stored::Pair& pair : in.terms()) metadata.terms.push_back({pair.name(), pair.value()});
-  return {std::move(metadata), in.write_id()};
+  return {std::move(metadata), WriteIdIn(bytes)};
 }
 
 std::string Description::Encode() const {
@@ -38,8 +46,7 @@ std::string Description::Encode() const {
   }
   for (const auto& [name, value] : metadata.user) Store(name, value, *out.add_user());
   for (const auto& [index, term] : metadata.terms) Store(index, term, *out.add_terms());
-  out.set_write_id(write_id);
-  return out.SerializeAsString();
+  return BigEndian(write_id) + out.SerializeAsString();
 }
 
 }  // namespace cellar

@@ -7,10 +7,14 @@
 
 namespace cellar {
 
-// All that is stored of a sibling, apart from its value.
+// All that is stored of a sibling, apart from its value. This is stored: never change it.
+//
+//   description := write_id:u64 stored.Description | ""        a tombstone's is empty
 struct Description {
   // Throws kCorruption.
   static Description Decode(std::string_view bytes);
+  // Costs the same however much metadata follows.
+  static uint64_t WriteIdIn(std::string_view bytes);
   [[nodiscard]] std::string Encode() const;
 
   Metadata metadata;

@@ -28,6 +28,22 @@ std::string EntryRow(const KeyName& key, const IndexTerm& term) {
   return static_cast<char>(IndexEntries::ShardOf(prefix)) + prefix + key.key;
 }
 
+// Each entry repeats the names, so a small request can make megabytes of them. They are built a batch at a time.
+std::vector<std::span<const IndexTerm>> BatchesOf(const KeyName& key, std::span<const IndexTerm> terms) {
+  constexpr size_t kBatchBytes = 128 * kKiB;
+  const size_t bytes_each = sizeof(RowWrite) + key.bucket.type.size() + key.bucket.name.size() + key.key.size();
+  std::vector<std::span<const IndexTerm>> batches;
+  while (!terms.empty()) {
+    size_t count = 0;
+    for (size_t bytes = 0; count < terms.size() && bytes < kBatchBytes; ++count) {
+      bytes += bytes_each + terms[count].index.size() + terms[count].term.size();
+    }
+    batches.push_back(terms.first(count));
+    terms = terms.subspan(count);
+  }
+  return batches;
+}
+
 std::vector<RowWrite> WritesOf(const KeyName& key, std::span<const IndexTerm> terms, const Change& change,
                                Durability durability) {
   std::vector<RowWrite> writes;
@@ -74,27 +90,34 @@ Task<> IndexEntries::Write(std::span<const RowWrite> writes) {
 }
 
 Task<> IndexEntries::Add(const KeyName& key, uint64_t write_id, std::span<const IndexTerm> terms) {
-  const Change put{ChangeKind::kPut, ColumnOf(write_id), BigEndian(NowUs())};
-  const std::vector<RowWrite> writes = WritesOf(key, terms, put, Durability::kSync);
-  co_await Write(writes);
+  for (const std::span<const IndexTerm> batch : BatchesOf(key, terms)) {
+    const Change put{ChangeKind::kPut, ColumnOf(write_id), BigEndian(NowUs())};
+    const std::vector<RowWrite> writes = WritesOf(key, batch, put, Durability::kSync);
+    co_await Write(writes);
+  }
 }
 
 Task<> IndexEntries::Confirm(const KeyName& key, uint64_t write_id, std::span<const IndexTerm> terms) {
-  if (terms.empty()) co_return;
-  const auto selection = std::make_shared<Selection>();
-  selection->columns.Add(kFamily, BigEndian(write_id));
-  std::vector<Get> gets;
-  for (const IndexTerm& term : terms) gets.push_back({EntryRow(key, term), selection});
-  size_t unmarked = 0;
-  CellSink sink([&](const CellView& cell, RowSink& /*sink*/) { unmarked += cell.value.size() == sizeof(uint64_t); });
-  co_await store_.engine().Read(table_, gets, sink);
-  if (unmarked != terms.size()) co_await Add(key, write_id, terms);
+  for (const std::span<const IndexTerm> batch : BatchesOf(key, terms)) {
+    const auto selection = std::make_shared<Selection>();
+    selection->columns.Add(kFamily, BigEndian(write_id));
+    std::vector<Get> gets;
+    for (const IndexTerm& term : batch) gets.push_back({EntryRow(key, term), selection});
+    size_t unmarked = 0;
+    CellSink sink([&](const CellView& cell, RowSink& /*sink*/) {
+      if (cell.value.size() == sizeof(uint64_t)) ++unmarked;
+    });
+    co_await store_.engine().Read(table_, gets, sink);
+    if (unmarked != batch.size()) co_await Add(key, write_id, batch);
+  }
 }
 
 Task<> IndexEntries::Withdraw(const KeyName& key, uint64_t write_id, std::span<const IndexTerm> terms) {
-  const Change removal{ChangeKind::kDeleteColumn, ColumnOf(write_id)};
-  const std::vector<RowWrite> writes = WritesOf(key, terms, removal, Durability::kAsync);
-  co_await Tidy(Write(writes));
+  for (const std::span<const IndexTerm> batch : BatchesOf(key, terms)) {
+    const Change removal{ChangeKind::kDeleteColumn, ColumnOf(write_id)};
+    const std::vector<RowWrite> writes = WritesOf(key, batch, removal, Durability::kAsync);
+    co_await Tidy(Write(writes));
+  }
 }
 
 IndexEntries::Stray IndexEntries::StrayOf(std::string key_row, std::string row, const CellView& cell) {
@@ -125,7 +148,7 @@ Task<> IndexEntries::DeleteUnclaimed(std::span<const Stray> strays) {
   std::vector<RowWrite> deletes;
   const auto judge = [&](size_t index, const crdt::Entry& root) {
     const auto claims = [&](const crdt::Item& sibling) {
-      return Description::Decode(sibling.bytes).write_id == strays[index].write_id;
+      return Description::WriteIdIn(sibling.bytes) == strays[index].write_id;
     };
     if (std::ranges::any_of(root.items, claims)) return;
     const Change& put = marks[index].changes.front();

@@ -17,6 +17,10 @@ std::optional<Cell> KeepWhole(const CellView& cell) {
   return Cell{{{}, std::string(cell.qualifier)}, cell.timestamp, std::string(cell.value)};
 }
 
+bool Owns(const crdt::Item& sibling, const Cell& entry) {
+  return Description::WriteIdIn(sibling.bytes) == ReadBigEndian<uint64_t>(entry.column.qualifier);
+}
+
 // Lists the entries of an index that their objects bear out.
 class TermListing final : public KeyListing {
  public:
@@ -40,36 +44,52 @@ class TermListing final : public KeyListing {
     return {std::move(row), std::move(key), std::move(term), false};
   }
 
+  // An object is read once, however many of its terms the page has.
   Task<> Verify(std::vector<Candidate>& candidates) override {
+    std::vector<Candidate*> by_key;
+    by_key.reserve(candidates.size());
+    for (Candidate& candidate : candidates) by_key.push_back(&candidate);
+    std::ranges::sort(by_key, {}, &Candidate::key);
     std::vector<std::string> key_rows;
-    key_rows.reserve(candidates.size());
-    for (const Candidate& candidate : candidates) key_rows.push_back(RowOf({subject_.bucket, candidate.key}));
+    std::vector<size_t> starts;
+    for (size_t at = 0; at < by_key.size(); ++at) {
+      if (at != 0 && by_key[at]->key == by_key[at - 1]->key) continue;
+      key_rows.push_back(RowOf({subject_.bucket, by_key[at]->key}));
+      starts.push_back(at);
+    }
+    starts.push_back(by_key.size());
+
     std::vector<IndexEntries::Stray> strays;
     const auto judge = [&](size_t index, const crdt::Entry& root) {
-      Candidate& candidate = candidates[index];
-      const std::vector<uint64_t> write_ids = Judge(candidate, root);
-      for (const Cell& cell : candidate.row.cells) {
-        if (std::ranges::count(write_ids, ReadBigEndian<uint64_t>(cell.column.qualifier)) != 0) continue;
-        const std::string row = candidate.row.shard + prefix() + candidate.row.name;
-        strays.push_back(IndexEntries::StrayOf(key_rows[index], row, cell.view()));
+      const std::vector<const crdt::Item*> shown = ShownSiblings(root, subject_.keeps_siblings);
+      for (size_t at = starts[index]; at < starts[index + 1]; ++at) {
+        Candidate& candidate = *by_key[at];
+        const bool is_owned = std::ranges::any_of(candidate.row.cells, [&](const Cell& entry) {
+          return std::ranges::any_of(shown, [&](const crdt::Item* sibling) { return Owns(*sibling, entry); });
+        });
+        candidate.is_result = is_owned || HasTerm(shown, candidate.term);
+        // The entry of a replaced write may be all that leads to a later one with the same term.
+        if (is_owned || !candidate.is_result) AddStrays(candidate, root, key_rows[index], strays);
       }
     };
     co_await ReadRoots(store_, key_rows, judge);
     co_await entries_.Reclaim(std::move(strays));
   }
 
-  // Goes by the term, whichever write has it: the entry may be that of one just replaced. Returns those writes' ids.
-  std::vector<uint64_t> Judge(Candidate& candidate, const crdt::Entry& root) const {
-    const IndexTerm term{subject_.index, candidate.term};
-    const std::vector<const crdt::Item*> shown = ShownSiblings(root, subject_.keeps_siblings);
-    std::vector<uint64_t> write_ids;
-    for (const crdt::Item& sibling : root.items) {
-      const Description description = Description::Decode(sibling.bytes);
-      if (std::ranges::count(description.metadata.terms, term) == 0) continue;
-      write_ids.push_back(description.write_id);
-      candidate.is_result |= std::ranges::count(shown, &sibling) != 0;
+  [[nodiscard]] bool HasTerm(const std::vector<const crdt::Item*>& siblings, const std::string& text) const {
+    const IndexTerm term{subject_.index, text};
+    return std::ranges::any_of(siblings, [&term](const crdt::Item* sibling) {
+      return std::ranges::count(Description::Decode(sibling->bytes).metadata.terms, term) != 0;
+    });
+  }
+
+  void AddStrays(const Candidate& candidate, const crdt::Entry& root, const std::string& key_row,
+                 std::vector<IndexEntries::Stray>& strays) const {
+    for (const Cell& entry : candidate.row.cells) {
+      if (std::ranges::any_of(root.items, [&](const crdt::Item& sibling) { return Owns(sibling, entry); })) continue;
+      const std::string row = candidate.row.shard + prefix() + candidate.row.name;
+      strays.push_back(IndexEntries::StrayOf(key_row, row, entry.view()));
     }
-    return write_ids;
   }
 
   KeyStore& store_;

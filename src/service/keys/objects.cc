@@ -3,7 +3,6 @@
 #include <absl/random/random.h>
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "base/error.h"
@@ -11,84 +10,19 @@
 #include "crdt/object.h"
 #include "model/limits.h"
 #include "service/keys/description.h"
+#include "service/keys/object_reads.h"
 
 namespace cellar {
 namespace {
 
 constexpr size_t kMetadataBytesMax = 64 * kKiB;
 constexpr size_t kMetadataItemsMax = 1000;
-// As with requests, this much is part of each connection's own allowance.
-constexpr size_t kUnleasedBytes = 12 * kKiB;
-
-using Values = std::map<crdt::Dot, std::string>;
 
 void RequireObjectBucket(const KeyName& key, const BucketProps& props) {
   Validate(key);
   if (props.datatype) {
     throw Error(Code::kRefused, "bucket type {} holds the data type {}, not objects; use the data type API",
                 Quoted(key.bucket.type), NameOf(*props.datatype));
-  }
-}
-
-bool IsOldCounter(const crdt::Entry& root) { return std::ranges::any_of(root.items, &crdt::Item::accumulates); }
-
-void RequireObject(const crdt::Entry& root) {
-  if (IsOldCounter(root)) throw Error(Code::kRefused, "the key holds a counter, not an object; use the counter API");
-}
-
-std::optional<Object> ObjectOf(const std::string& row, const crdt::State& state, const BucketProps& props,
-                               Values values = {}) {
-  std::vector<Sibling> siblings;
-  for (const crdt::Item* item : ShownSiblings(state.root(), props.keeps_siblings)) {
-    siblings.push_back({fmt::format("{:016x}{:x}", item->dot.actor, item->dot.counter), item->stamp.time,
-                        IsTombstone(*item), Description::Decode(item->bytes).metadata,
-                        static_cast<size_t>(std::max<crdt::Total>(item->total, 0)), std::move(values[item->dot])});
-  }
-  if (siblings.empty()) return std::nullopt;
-  return Object{EncodeContext(row, state.head.clock), std::move(siblings)};
-}
-
-// One read of an object's cells. It keeps none of them once the lease cannot cover them, but goes on counting.
-class Reading {
- public:
-  Reading(Lease& memory, size_t granted_bytes) : memory_(memory), granted_bytes_(granted_bytes) {}
-
-  void Add(const CellView& cell) {
-    const bool is_head = cell.family == KeyStore::kHeadFamily;
-    // A value is copied as it grows and is encoded, and metadata becomes many small strings.
-    needed_bytes += cell.value.size() * (is_head ? 8 : 3);
-    fits = fits && (needed_bytes <= granted_bytes_ || memory_.TryGrowTo(needed_bytes));
-    if (!fits) {
-      values.clear();
-    } else if (is_head) {
-      KeyStore::Load(cell, state);
-    } else {
-      for (const crdt::Item& piece : crdt::DecodeEntry(cell.value).items) values[piece.dot] += piece.bytes;
-    }
-  }
-
-  bool fits = true;
-  size_t needed_bytes = 0;
-  crdt::State state;
-  Values values;
-
- private:
-  Lease& memory_;
-  size_t granted_bytes_;
-};
-
-Task<std::optional<Object>> Read(KeyStore& store, const std::string& row, const BucketProps& props,
-                                 Objects::Detail detail, Lease& memory) {
-  for (size_t granted_bytes = kUnleasedBytes;;) {
-    Reading reading(memory, granted_bytes);
-    const auto take = [&reading](const CellView& cell) { reading.Add(cell); };
-    Selection selection;
-    if (detail != Objects::Detail::kValues) selection.columns = KeyStore::HeadColumn();
-    co_await store.Visit(row, std::move(selection), take);
-    RequireObject(reading.state.root());
-    if (reading.fits) co_return ObjectOf(row, reading.state, props, std::move(reading.values));
-    granted_bytes = reading.needed_bytes;
-    co_await memory.WaitFor(granted_bytes);
   }
 }
 
@@ -116,9 +50,6 @@ std::string Check(Description& description, size_t value_bytes) {
   }
   return encoded;
 }
-
-// Each term's entry repeats the key, and is copied as it is paged and logged.
-size_t MemoryForEntries(const std::string& row, size_t terms) { return terms * 4 * (row.size() + 128); }
 
 // One attempt at a put or a delete. Its decision may be made many times, or never if an earlier attempt has the token.
 class Attempt {
@@ -220,7 +151,7 @@ Task<std::optional<Object>> Objects::Get(const KeyName& key, const BucketProps& 
   RequireObjectBucket(key, props);
   const KeyStats::Timer timer(stats_, KeyStats::Access::kGet);
   const std::string row = RowOf(key);
-  std::optional<Object> object = co_await Read(store_, row, props, detail, memory);
+  std::optional<Object> object = co_await ReadObject(store_, row, props, detail, memory);
   co_return object;
 }
 
@@ -232,9 +163,6 @@ Task<Objects::Stored> Objects::Put(const KeyName& key, const BucketProps& props,
   Description description{std::move(metadata), attempt.id};
   const std::string encoded = Check(description, value.size());
   const std::vector<IndexTerm>& terms = description.metadata.terms;
-  if (const size_t bytes = MemoryForEntries(attempt.row, terms.size()); bytes > kUnleasedBytes) {
-    co_await memory.WaitFor(memory.bytes() + bytes);
-  }
 
   // Set if the write is all that the key then holds.
   std::optional<Object> alone;
@@ -255,7 +183,7 @@ Task<Objects::Stored> Objects::Put(const KeyName& key, const BucketProps& props,
       stored.object = std::move(alone);
     } else if (reply != Detail::kNothing) {
       std::string().swap(value);
-      stored.object = co_await Read(store_, attempt.row, props, reply, memory);
+      stored.object = co_await ReadObject(store_, attempt.row, props, reply, memory);
     }
   } catch (const Error& error) {
     // Any other code would say that nothing was written.

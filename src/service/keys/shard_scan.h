@@ -43,12 +43,22 @@ class ShardScan {
   [[nodiscard]] size_t memory_bytes() const;
 
  private:
-  [[nodiscard]] Scan ScanOf(char shard, int64_t rows_max) const;
+  struct Shard {
+    char number;
+    // It has no unread row before this name, or with none no unread row at all. So a page passes over the shards that
+    // have nothing for it, and no stretch of deleted rows is searched twice.
+    std::optional<std::string> next{std::in_place};
+  };
+
+  void ForgetShards();
+  [[nodiscard]] Scan ScanOf(const Shard& shard, int64_t rows_max) const;
+  // Takes the rows after `last` out of the page, to be read again.
+  void EndPage(std::vector<Row>& page, const std::string& last);
 
   Engine& engine_;
   Rows rows_;
-  // The one that ended the last page comes first, as it is likely to spare the others work again.
-  std::string shards_;
+  // In order of `next`.
+  std::vector<Shard> shards_;
   bool done_;
 };
 
