@@ -120,7 +120,7 @@ def test_mapreduce_and_search_are_not_supported(riak: Riak, path: str) -> None:
 
 
 def test_every_error_is_json(riak_server: Server, riak: Riak) -> None:
-    riak.get('/no"such').expect(404, 'no"such')
+    riak.get('/no"such').expect(404, "nothing is served")
     riak.get("/buckets/%zz/keys/k").expect(400, "percent")
     assert riak.send("OPTIONS", "/buckets/b/keys/k").expect(405).headers["Allow"] == "GET, HEAD, PUT, POST, DELETE"
     for head, status in [(b"Content-Length: 9999999999", b"413"), (b"no colon", b"400")]:

@@ -66,6 +66,35 @@ def test_a_large_result_is_the_same_whole_streamed_and_paged(riak: Riak, large: 
     assert [key for page in pages for key in page["keys"]] == QUERIES[query]
 
 
+@pytest.mark.parametrize("padding", [0, 700])
+def test_terms_of_very_different_frequencies_are_listed_in_order(
+    riak_server: Server, riak: Riak, bucket: str, padding: int
+) -> None:
+    rng = random.Random(padding)
+    terms = {f"k{n}": "p" * padding + str(int(rng.paretovariate(0.4))) for n in range(1500)}
+    fill(riak_server, [(f"/buckets/{bucket}/keys/{key}", {"X-Riak-Index-t_bin": term}) for key, term in terms.items()])
+    expected = [{term: key} for term, key in sorted((term, key) for key, term in terms.items())]
+    assert riak.get(f"/buckets/{bucket}/index/t_bin/0/z?return_terms=true").json() == {"results": expected}
+
+
+def test_a_page_is_filled_past_entries_that_are_no_results(riak: Riak, bucket: str) -> None:
+    base = f"/types/siblings/buckets/{bucket}"
+    for n in range(40):
+        for term in (n, 100 + n):
+            riak.put(f"{base}/keys/{n}", "v", {"X-Riak-Index-n_int": str(term)}).expect(204)
+    riak.put(f"{base}/props", {"props": {"allow_mult": False}}).expect(204)
+    assert riak.get(f"{base}/index/n_int/0/999?max_results=7").json()["keys"] == [str(n) for n in range(7)]
+
+
+def test_an_object_with_the_most_terms_is_found_by_each(riak: Riak, bucket: str) -> None:
+    key = "k" * 2000
+    for first in (0, 500):
+        terms = [str(first + n) for n in range(1000)]
+        riak.put(f"/buckets/{bucket}/keys/{key}", "v", {"X-Riak-Index-n_int": ", ".join(terms)}).expect(204)
+        found = riak.get(f"/buckets/{bucket}/index/n_int/0/9999?return_terms=true").json()
+        assert found == {"results": [{term: key} for term in terms]}
+
+
 def test_a_continuation_belongs_to_its_index(riak: Riak, large: str) -> None:
     continuation = riak.get(f"{large}/index/t_bin/0?max_results=1").json()["continuation"]
     riak.get(f"{large}/index/n_int/0?continuation={continuation}").expect(400, "another index")

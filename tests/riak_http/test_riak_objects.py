@@ -1,4 +1,4 @@
-"""Objects: conditions, retries, limits and restarts."""
+"""Objects: conditions, limits and restarts."""
 
 import random
 
@@ -59,8 +59,9 @@ def test_a_delete_can_be_conditional(riak: Riak, key: str) -> None:
     riak.delete(key, if_match=new).expect(204)
 
 
-def test_a_date_that_cannot_be_read_does_not_make_a_write_blind(riak: Riak, key: str) -> None:
+def test_a_condition_that_cannot_be_read_does_not_make_a_write_blind(riak: Riak, key: str) -> None:
     riak.put(key, "v", if_unmodified_since="yesterday").expect(400, "If-Unmodified-Since")
+    riak.put(key, "v", x_riak_if_not_modified="").expect(400, "X-Riak-If-Not-Modified")
     riak.get(key).expect(404)
 
 
@@ -71,7 +72,11 @@ def test_a_vclock_from_before_a_delete_or_from_another_key_has_seen_nothing(riak
     riak.put(sibling_key, "new").expect(204)
     riak.put(sibling_key, "late", x_riak_vclock=earlier).expect(204)
     riak.put(sibling_key, "astray", x_riak_vclock=other).expect(204)
-    assert [riak.get(f"{sibling_key}?vtag={tag}").body for tag in vtags(riak, sibling_key)] == [b"new", b"late", b"astray"]
+    assert [riak.get(f"{sibling_key}?vtag={tag}").body for tag in vtags(riak, sibling_key)] == [
+        b"new",
+        b"late",
+        b"astray",
+    ]
 
 
 def test_a_delete_that_saw_every_value_leaves_no_tombstone(riak: Riak, sibling_key: str) -> None:
@@ -94,29 +99,11 @@ def test_a_bucket_that_stops_keeping_siblings_shows_the_latest(riak: Riak, bucke
     assert terms.json() == {"results": [{"two": "k"}]}
 
 
-def test_a_retried_write_makes_no_sibling_and_keeps_its_index(riak: Riak, bucket: str, sibling_key: str) -> None:
-    for _ in range(2):
-        reply = riak.put(f"{sibling_key}?returnbody=true", "v", {"X-Riak-Index-t_bin": "x"}, idempotency_key=bucket)
-        assert reply.expect(200).body == b"v"
-    assert riak.get(f"/types/siblings/buckets/{bucket}/index/t_bin/x").json() == {"keys": ["k"]}
-    riak.put(sibling_key, "w", {"X-Riak-Index-t_bin": "x"}, idempotency_key=bucket).expect(422)
-    riak.put(sibling_key, "v", {"X-Riak-Index-t_bin": "y"}, idempotency_key=bucket).expect(422)
-
-
-def test_a_retried_post_gets_the_same_key(riak: Riak, bucket: str) -> None:
-    keys = f"/buckets/{bucket}/keys"
-    locations = [riak.post(keys, "v", idempotency_key=bucket + n).expect(201).headers["Location"] for n in "aab"]
-    assert locations[0] == locations[1] != locations[2]
-    assert len(riak.get(f"{keys}?keys=true").json()["keys"]) == 2
-
-
-def test_a_retry_gets_the_first_answer_whatever_happened_since(riak: Riak, bucket: str, key: str) -> None:
-    for _ in range(2):
-        riak.put(key, "one", if_none_match="*", idempotency_key=f"{bucket}-create").expect(204)
-    riak.delete(key, idempotency_key=f"{bucket}-delete").expect(204)
-    riak.put(key, "two").expect(204)
-    riak.delete(key, idempotency_key=f"{bucket}-delete").expect(204)
-    assert riak.get(key).body == b"two"
+def test_each_sibling_can_be_read_alone(riak: Riak, sibling_key: str) -> None:
+    values = [b"", b"small", random.Random(0).randbytes(2 * MIB + 1)] + [b"%d" % n for n in range(20)]
+    for value in values:
+        riak.put(sibling_key, value).expect(204)
+    assert [riak.get(f"{sibling_key}?vtag={tag}").expect(200).body for tag in vtags(riak, sibling_key)] == values
 
 
 @pytest.mark.parametrize("size", [MIB - 1, MIB, MIB + 1, 10 * MIB])

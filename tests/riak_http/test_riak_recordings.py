@@ -1,4 +1,4 @@
-"""Riak's recorded objects and buckets, and how Cellar's own answers and docs/compatibility.md agree."""
+"""Riak's recorded HTTP scenarios, and how Cellar's own answers and docs/compatibility.md agree."""
 
 import re
 
@@ -8,7 +8,7 @@ from riak_answers import AS_RECORDED, DIFFERENT, is_exempt, patched
 from riak_replay import load_recordings, run
 from support.process import HOST, REPOSITORY, Server
 
-RECORDINGS = load_recordings("http-buckets.jsonl", "http-objects.jsonl")
+RECORDINGS = load_recordings("http-buckets.jsonl", "http-datatypes.jsonl", "http-objects.jsonl")
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
@@ -25,6 +25,6 @@ def test_exactly_the_exempt_scenarios_have_a_chosen_answer() -> None:
 
 def test_the_page_lists_exactly_the_scenarios_that_differ() -> None:
     page = (REPOSITORY / "docs" / "compatibility.md").read_text()
-    section = page.split("\n## Riak's objects and buckets\n")[1].split("\n## ")[0]
+    section = page.split("\n## Riak over HTTP\n")[1].split("\n## ")[0]
     checks = " ".join(line.split(" | ")[-1] for line in section.splitlines() if line.startswith("|"))
     assert set(re.findall(r"`([a-z\d-]+)`", checks)) == set(DIFFERENT)

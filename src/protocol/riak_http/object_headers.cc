@@ -121,6 +121,9 @@ std::optional<std::string> VclockIn(const net::HttpRequest& request, std::string
 
 Precondition PreconditionOf(const net::HttpRequest& request) {
   Precondition precondition{VclockIn(request, "x-riak-if-not-modified")};
+  if (!precondition.vclock && request.Header("x-riak-if-not-modified")) {
+    throw Error(Code::kInvalidArgument, "X-Riak-If-Not-Modified is empty; it must be a vector clock");
+  }
   for (const auto& [name, value] : request.headers) {
     if (name == "if-match") ReadTags(value, false, precondition.match);
     if (name == "if-none-match") ReadTags(value, true, precondition.none_match);
