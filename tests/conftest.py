@@ -7,8 +7,9 @@ from collections.abc import Iterator
 import pytest
 
 pytest.register_assert_rewrite("support")
+pytest_plugins = ["support.engines"]
 
-from support.client import Connection, Table  # noqa: E402
+from support.client import Connection, Json, Table  # noqa: E402
 from support.process import BINARY, HOST, Launch, Server  # noqa: E402
 from support.rest import Rest  # noqa: E402
 from support.riak import Riak, create_recorded_types  # noqa: E402
@@ -34,8 +35,8 @@ def launch(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Launch]:
     """Starts servers for one test, with the options given."""
     servers: list[Server] = []
 
-    def start(*options: str) -> Server:
-        servers.append(Server(tmp_path_factory.mktemp("own"), *options))
+    def start(*options: str, embedded: bool = False) -> Server:
+        servers.append(Server(tmp_path_factory.mktemp("own"), *options, embedded=embedded))
         return servers[-1]
 
     yield start
@@ -85,6 +86,19 @@ def riak(riak_server: Server) -> Iterator[Riak]:
 def bucket() -> str:
     """The name of a bucket that no other test uses."""
     return f"b{secrets.token_hex(6)}"
+
+
+@pytest.fixture
+def token_tables(server: Server, monkeypatch: pytest.MonkeyPatch) -> None:
+    """Makes every table from `Table.create` take retry tokens."""
+    create = Table.create
+
+    def create_with_tokens(connection: Connection, *families: Json, **fields: Json) -> Table:
+        table = create(connection, *families, **fields)
+        server.enable_tokens(table.name)
+        return table
+
+    monkeypatch.setattr(Table, "create", create_with_tokens)
 
 
 @pytest.fixture

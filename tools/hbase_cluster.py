@@ -137,7 +137,9 @@ class Daemon:
     def launch(self) -> None:
         with self.log.open("ab") as log:
             self._log_offset = log.tell()
-            self._process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            # The kernel ends it with the calling thread, so not even SIGKILL leaves a cluster behind.
+            command = ["setpriv", "--pdeathsig", "KILL", *self._command]
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def await_ready(self) -> None:
         deadline = time.monotonic() + START_SECONDS_MAX
@@ -159,7 +161,7 @@ class Daemon:
 
 
 class Cluster:
-    """Runs for the length of a `with` block, with its data and logs under `directory`."""
+    """Keeps its data and logs under `directory`."""
 
     def __init__(self, directory: Path, tuning: Tuning = LIGHT, first_port: int | None = None) -> None:
         directory = directory.resolve()
@@ -213,6 +215,13 @@ class Cluster:
         self.rpc_url = f"rpc://{','.join(server.address for server in self.region_servers)}"
 
     def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    def start(self) -> None:
         fetch_jars()
         try:
             self.zookeeper.start()
@@ -221,11 +230,10 @@ class Cluster:
             for daemon in self.daemons[1:]:
                 daemon.await_ready()
         except BaseException:
-            self.__exit__()
+            self.kill()
             raise
-        return self
 
-    def __exit__(self, *_: object) -> None:
+    def kill(self) -> None:
         for daemon in reversed(self.daemons):
             daemon.kill()
 

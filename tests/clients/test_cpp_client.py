@@ -16,6 +16,8 @@ from support.relay import Call, Relay, Step
 from support.waiting import now_ms, wait_until
 from support.zookeeper import free_port
 
+pytestmark = pytest.mark.usefixtures("token_tables")
+
 WRITES = 10_000
 HOUR_MS = 3_600_000
 ROWS = "abcdefg"
@@ -70,9 +72,13 @@ def failing(message: str, *, applied: bool = False, **fields: bool) -> Step:
 
 
 BUSY = failing("the store is reopening", canRetry=True)
+RERUNS = [
+    pytest.param(mode, marks=pytest.mark.embedded_only("the suite's tables have fixed names, so it runs once"))
+    for mode in ["buffered-binary", "buffered-compact", "framed-compact"]
+]
 
 
-@pytest.mark.parametrize("mode", ["buffered-binary", "buffered-compact", "framed-binary", "framed-compact"])
+@pytest.mark.parametrize("mode", ["framed-binary", *RERUNS])
 def test_live_suite(launch: Launch, mode: str) -> None:
     output = output_of(BINARY.with_name("cellar_client_live_tests"), CELLAR_SERVER=launch().address, CELLAR_MODE=mode)
     assert "[       OK ]" in output
@@ -200,7 +206,7 @@ def test_a_write_in_doubt_is_not_repeated_at_a_gateway_of_the_same_cluster(relay
 def test_the_client_moves_to_another_server_but_never_to_other_data(
     server: Server, table: Table, relay: Relay, launch: Launch
 ) -> None:
-    dead, stranger = f"{HOST}:{free_port()}", launch().address
+    dead, stranger = f"{HOST}:{free_port()}", launch(embedded=True).address
     relay.next("increment", Call.lose_reply)
     with probe_of(table, dead, relay.address, stranger, server.address) as probe:
         assert probe("increment r") == "1"

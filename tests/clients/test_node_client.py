@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 from support.client import Connection, Table, open_table, unique_name, unpack
-from support.process import HOST, REPOSITORY, Launch, Server
+from support.process import BINARY, HOST, REPOSITORY, Launch, Server, hbase_url
 from support.programs import INSTALL_SECONDS_MAX, output_of, running
 from support.proxy import DroppingProxy
 from support.zookeeper import ZooKeeper, free_port
+
+pytestmark = pytest.mark.usefixtures("token_tables")
 
 CLIENT = REPOSITORY / "clients" / "node"
 PROGRAMS = Path(__file__).with_name("node")
@@ -59,8 +61,10 @@ def from_git(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.mark.parametrize("suite", sorted(path.name for path in (CLIENT / "test").glob("*.test.js")))
 def test_suite(suite: str, server: Server) -> None:
-    ports = {"CELLAR_THRIFT": server.address, "CELLAR_RIAK_PORT": str(server.riak_http_port)}
-    output_of("node", "--test", CLIENT / "test" / suite, **ports)
+    variables = {"CELLAR_THRIFT": server.address, "CELLAR_RIAK_PORT": str(server.riak_http_port)}
+    if hbase_url():
+        variables |= {"CELLAR_BINARY": str(BINARY), "CELLAR_ADMIN": f"{HOST}:{server.admin_port}"}
+    output_of("node", "--test", CLIENT / "test" / suite, **variables)
 
 
 @pytest.mark.parametrize("origin", ["from_tarball", "from_git"])
@@ -108,6 +112,7 @@ def test_a_program_for_hbase_client_follows_its_server_to_another_port(
     server = launch("--announce", zookeeper.url(root))
     with Connection(2, server.address) as connection:
         connection.createTable(desc={"tableName": {"qualifier": "user_balance"}, "columns": [{"name": "info"}]})
+        server.enable_tokens("user_balance")
         Table(connection, "user_balance").put("u1", {"info:balance": "100"})
 
     with running("node", shutil.copy(PROGRAMS / "deduct.js", from_tarball), zookeeper.address, root) as program:
@@ -122,6 +127,7 @@ def test_a_program_for_hbase_client_follows_its_server_to_another_port(
             assert program.stdout.readline() == f"{balance} true\n"
 
 
+@pytest.mark.embedded_only("tells servers apart by their tables")
 def test_discovery_passes_over_what_is_dead_or_wrong(launch: Launch, server: Server, zookeeper: ZooKeeper) -> None:
     root = f"/{unique_name()}"
     options = {"zookeeperHosts": [f"{HOST}:{free_port()}", zookeeper.address], "zookeeperRoot": root, "maxRetries": 0}

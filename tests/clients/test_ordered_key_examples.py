@@ -4,6 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.client import open_table
 from support.process import REPOSITORY, Launch
 from support.programs import INSTALL_SECONDS_MAX, PHP_THRIFT_LIBRARY, output_of
@@ -41,9 +43,11 @@ def test_the_three_write_the_same_keys_and_scan_them_in_order(tmp_path: Path, la
         assert output_of(*program, address).splitlines() == PLACES
         with open_table(address, "places") as table:
             tables.append(table.contents())
+            table.drop()
     assert tables[0] == tables[1] == tables[2]
 
 
+@pytest.mark.embedded_only("is about packaging, and its table has a fixed name")
 def test_the_cpp_client_builds_by_itself_and_installs_anywhere(tmp_path: Path, launch: Launch) -> None:
     checkout = tmp_path / "checkout"
     for folder in ["clients/cpp", "idl"]:

@@ -2,15 +2,14 @@
 
 import shutil
 import signal
-import subprocess
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from support.client import Connection, open_table, unique_name
-from support.process import HOST, Launch, Server, serve_command
-from support.waiting import PATIENCE_SECONDS, wait_until
+from support.process import HOST, Launch, Server, failed_start
+from support.waiting import wait_until
 from support.zookeeper import ZooKeeper
 
 
@@ -29,12 +28,6 @@ def await_announced(zookeeper: ZooKeeper, root: str, address: str) -> dict[str, 
 
 def await_log(server: Server, text: str) -> None:
     wait_until(lambda: text in server.log.read_text(), f"the log to say '{text}'")
-
-
-def failed_start(data: Path, *options: str) -> str:
-    ended = subprocess.run(serve_command(data, *options), capture_output=True, text=True, timeout=PATIENCE_SECONDS)
-    assert ended.returncode != 0
-    return ended.stderr
 
 
 def test_a_server_is_announced_until_it_stops(launch: Launch, zookeeper: ZooKeeper, root: str) -> None:
@@ -112,6 +105,7 @@ def test_it_serves_and_keeps_trying_while_zookeeper_is_down(launch: Launch, tmp_
         server.stop()
 
 
+@pytest.mark.embedded_only("all gateways have the same data")
 def test_other_data_is_refused_until_the_root_is_handed_over(
     launch: Launch, zookeeper: ZooKeeper, root: str, tmp_path: Path
 ) -> None:
@@ -127,6 +121,7 @@ def test_other_data_is_refused_until_the_root_is_handed_over(
     await_announced(zookeeper, root, launch(*options).address)
 
 
+@pytest.mark.embedded_only("copies the data directory")
 def test_a_copy_of_the_data_waits_for_the_original(launch: Launch, zookeeper: ZooKeeper, root: str) -> None:
     original, copy = launch("--announce", zookeeper.url(root)), launch()
     original.stop()

@@ -10,6 +10,8 @@ from support.raw import RawConnection
 from support.rest import Rest
 from support.waiting import in_parallel, now_ms, wait_until
 
+pytestmark = pytest.mark.usefixtures("token_tables")
+
 Json = Any
 MOST, LEAST = 2**63 - 1, -(2**63)
 

@@ -7,12 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+import pytest
 from thrift.transport.TTransport import TTransportException
 
 from support.client import Table, open_table, pack, token
 from support.process import Launch
 from support.proxy import DroppingProxy
 from support.waiting import PATIENCE_SECONDS, wait_until
+
+pytestmark = pytest.mark.usefixtures("token_tables")
 
 Json = Any
 WRITES = 10_000

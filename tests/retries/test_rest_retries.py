@@ -10,6 +10,8 @@ from support.raw import RawConnection, http_head
 from support.rest import RAW, Rest, cell_set
 from support.waiting import now_ms
 
+pytestmark = pytest.mark.usefixtures("token_tables")
+
 Json = Any
 BEFORE = {"f:a": "old", "f:n": pack(5)}
 OLD, NEW = (b"r", b"f:a", b"old"), (b"r", b"f:a", b"new")
@@ -31,7 +33,8 @@ def test_a_write_applies_once(rest: Rest, table: Table, write: str, prefix: str)
     table.put("r", BEFORE)
     first = rest.send(method, f"{prefix}/{table.name}/{path}", body, idempotency_key=table.name).expect(200)
     assert table.get("r") != BEFORE
-    table.truncate()
+    for row in table.contents():
+        table.delete(row)
     table.put("r", BEFORE)
     again = rest.send(method, f"{prefix}/{table.name}/{path}", body, idempotency_key=table.name).expect(200)
     assert again.body == first.body

@@ -23,6 +23,8 @@ from support.process import MIB, Launch, Server
 from support.raw import RawConnection
 from support.waiting import in_parallel, now_ms, wait_until
 
+pytestmark = pytest.mark.usefixtures("token_tables")
+
 Json = Any
 WINDOW_MS = 15 * 60 * 1000
 BEFORE = {"f:a": "old", "f:n": pack(5)}
@@ -67,11 +69,17 @@ THRIFT1: dict[str, Json] = {
 }
 
 
-def assert_applies_once(table: Table, send: Callable[[], Json]) -> None:
+TRUNCATES = pytest.mark.embedded_only("on HBase a token's record goes with its table")
+
+
+def assert_applies_once(table: Table, send: Callable[[], Json], is_dated: bool = False) -> None:
     table.put("r", BEFORE)
     answer = send()
     assert table.get("r") != BEFORE
-    table.truncate()
+    if is_dated:
+        table.truncate()
+    else:
+        table.delete("r")
     table.put("r", BEFORE)
     assert send() == answer
     assert table.get("r") == BEFORE
@@ -84,10 +92,12 @@ def test_a_thrift2_write_applies_once(table: Table, call: str, is_timed: bool) -
     assert_applies_once(table, lambda: getattr(table.connection, call)(table=table.name, **args))
 
 
-@pytest.mark.parametrize("call", THRIFT1)
+@pytest.mark.parametrize("call", [pytest.param(c, marks=[TRUNCATES] if c.endswith("Ts") else []) for c in THRIFT1])
 def test_a_thrift1_write_applies_once(table: Table, thrift1: Connection, call: str) -> None:
     args = THRIFT1[call] | {"attributes": token()}
-    assert_applies_once(table, lambda: getattr(thrift1, call)(tableName=table.name, **args))
+    assert_applies_once(
+        table, lambda: getattr(thrift1, call)(tableName=table.name, **args), is_dated="timestamp" in args
+    )
 
 
 def test_a_failed_condition_is_the_answer_to_its_retries(table: Table) -> None:
@@ -107,25 +117,29 @@ def test_an_error_is_not_recorded(table: Table) -> None:
     assert table.increment("r", "f:n", attributes=attributes) == 1
 
 
-def test_a_record_is_unseen_and_outlasts_its_row_and_table(table: Table) -> None:
+def test_a_record_is_unseen_and_outlasts_its_row(table: Table) -> None:
     attributes = token()
     assert table.increment("r", "f:n", 7, attributes=attributes) == 7
     assert table.contents() == {"r": {"f:n": pack(7)}}
     table.delete("r")
     assert table.increment("r", "f:n", 7, attributes=attributes) == 7
     assert table.contents() == {}
+
+
+@TRUNCATES
+def test_a_record_outlasts_its_table(table: Table) -> None:
+    attributes = token()
+    assert table.increment("r", "f:n", 7, attributes=attributes) == 7
     table.drop()
     assert table.increment("r", "f:n", 7, attributes=attributes) == 7
 
 
 def test_a_token_serves_one_request(table: Table) -> None:
-    attributes, other = token(), Table.create(table.connection)
+    attributes = token()
     table.increment("r", "f:n", 1, attributes=attributes)
     misuses: list[Callable[[], object]] = [
         lambda: table.increment("r", "f:n", 2, attributes=attributes),
         lambda: table.increment("r", "f:m", 1, attributes=attributes),
-        lambda: table.increment("s", "f:n", 1, attributes=attributes),
-        lambda: other.increment("r", "f:n", 1, attributes=attributes),
         lambda: table.increment("r", "f:n", 1, attributes=attributes, returnResults=False),
         lambda: table.increment("r", "f:n", 1, attributes=attributes | {"_ttl": pack(10**9)}),
         lambda: table.increment_within("r", "f:n", 1, attributes=attributes),
@@ -134,8 +148,18 @@ def test_a_token_serves_one_request(table: Table) -> None:
     for misuse in misuses:
         with refused("TIOError", "TokenReusedException: "):
             misuse()
-    assert (table.contents(), other.contents()) == ({"r": {"f:n": pack(1)}}, {})
+    assert table.contents() == {"r": {"f:n": pack(1)}}
     assert table.increment("r", "f:n", 1, attributes=attributes, durability="ASYNC_WAL") == 1
+
+
+@pytest.mark.embedded_only("on HBase a token's record is in its row")
+def test_a_token_serves_one_row(table: Table) -> None:
+    attributes, other = token(), Table.create(table.connection)
+    table.increment("r", "f:n", 1, attributes=attributes)
+    for target, row in [(table, "s"), (other, "r")]:
+        with refused("TIOError", "TokenReusedException: "):
+            target.increment(row, "f:n", 1, attributes=attributes)
+    assert (table.contents(), other.contents()) == ({"r": {"f:n": pack(1)}}, {})
 
 
 @pytest.mark.parametrize(
@@ -184,6 +208,7 @@ def test_a_resent_batch_writes_only_the_missing_rows(table: Table, thrift1: Conn
     assert list(table.contents()) == ["b", "c"]
 
 
+@pytest.mark.embedded_only("on HBase a token's record is in its row")
 def test_each_mutation_of_a_thrift2_batch_needs_its_own_token(table: Table) -> None:
     with refused("TIOError", "TokenReusedException: ", "1 of the 2 rows were written"):
         table.put_rows({"a": BEFORE, "b": BEFORE}, attributes=token())
@@ -237,6 +262,7 @@ def test_after_the_window_a_timed_token_is_refused_and_a_bare_key_is_new(launch:
 
 
 @pytest.mark.parametrize("is_timed", [True, False])
+@pytest.mark.embedded_only("measures the data directory")
 def test_an_idle_server_reclaims_expired_records(launch: Launch, is_timed: bool) -> None:
     server = launch("--token-window", "3")
     with open_table(server.address) as table:

@@ -139,15 +139,15 @@ def test_a_retry_generates_the_same_key(riak: Riak, bucket: str) -> None:
     assert len(riak.get(f"{root}/keys?keys=true").json()["keys"]) == 1
 
 
-def test_values_contexts_and_tokens_survive_a_kill(launch: Launch) -> None:
+def test_values_contexts_and_tokens_survive_a_kill(launch: Launch, bucket: str) -> None:
     server = launch()
     update = {"update": {"n_counter": 1, "s_set": {"add_all": ["a", "b"]}}}
     with Riak(server.riak_http_port) as riak:
-        before = Key(riak, "maps", "b").send(update, "?returnbody=true", idempotency_key="once").json()
+        before = Key(riak, "maps", bucket).send(update, "?returnbody=true", idempotency_key="once").json()
     server.kill()
     server.start()
     with Riak(server.riak_http_port) as riak:
-        key = Key(riak, "maps", "b")
+        key = Key(riak, "maps", bucket)
         assert key.send(update, "?returnbody=true", idempotency_key="once").json() == before
         key.update({"update": {"s_set": {"add": "b"}}})
         key.update({"remove": ["n_counter", "s_set"], "context": before["context"]})

@@ -11,6 +11,7 @@ from support.riak import Json, Riak, bucket_type, create_type
 from support.waiting import PATIENCE_SECONDS
 
 
+@pytest.mark.embedded_only("needs an empty store")
 def test_a_new_server_has_the_built_in_types(launch: Launch) -> None:
     listed = bucket_type(launch(), "list").stdout
     assert listed == "counters\tcounter\ndefault\tobject\nflags\tflag\nmaps\tmap\nregisters\tregister\nsets\tset\n"

@@ -8,6 +8,7 @@ import urllib.parse
 import pytest
 
 from riak_replay import Reply, decode
+from support.client import unique_name
 from support.process import Launch, Server
 from support.riak import Json, Riak, create_type
 from support.waiting import in_parallel
@@ -27,7 +28,7 @@ def fill(server: Server, objects: list[tuple[str, dict[str, str]]]) -> None:
 @pytest.fixture(scope="module")
 def large(riak_server: Server) -> str:
     """A bucket that takes several pages to list."""
-    bucket = "/buckets/large-listing"
+    bucket = f"/buckets/{unique_name()}"
     terms = [{"X-Riak-Index-n_int": str(-n), "X-Riak-Index-t_bin": f"{n % 2}, all"} for n in range(len(KEYS))]
     fill(riak_server, [(f"{bucket}/keys/{key}", headers) for key, headers in zip(KEYS, terms, strict=True)])
     return bucket
@@ -152,7 +153,7 @@ def test_a_term_that_every_racing_write_has_is_never_missed(riak_server: Server,
     assert riak.get(f"{index}/n_int/0/9?return_terms=true").json() == {"results": [{last: "k"}]}
 
 
-def test_after_a_crash_amid_writes_the_index_agrees_with_the_objects(launch: Launch) -> None:
+def test_after_a_crash_amid_writes_the_index_agrees_with_the_objects(launch: Launch, bucket: str) -> None:
     server = launch()
     acknowledged = threading.Semaphore(0)
 
@@ -165,14 +166,16 @@ def test_after_a_crash_amid_writes_the_index_agrees_with_the_objects(launch: Lau
         rng = random.Random(worker)
         with Riak(server.riak_http_port) as own, pytest.raises(OSError):  # noqa: PT011, PT012
             while True:
-                own.put(f"/buckets/b/keys/{rng.randrange(20)}", "v", {"X-Riak-Index-n_int": str(rng.randrange(5))})
+                own.put(
+                    f"/buckets/{bucket}/keys/{rng.randrange(20)}", "v", {"X-Riak-Index-n_int": str(rng.randrange(5))}
+                )
                 acknowledged.release()
 
     in_parallel(9, write_or_kill)
     server.start()
     with Riak(server.riak_http_port) as riak:
-        keys = riak.get("/buckets/b/keys?keys=true").json()["keys"]
-        held = sorted((riak.get(f"/buckets/b/keys/{key}").headers["X-Riak-Index-n_int"], key) for key in keys)
+        keys = riak.get(f"/buckets/{bucket}/keys?keys=true").json()["keys"]
+        held = sorted((riak.get(f"/buckets/{bucket}/keys/{key}").headers["X-Riak-Index-n_int"], key) for key in keys)
         assert len(held) == 20
-        found = riak.get("/buckets/b/index/n_int/0/9?return_terms=true").json()["results"]
+        found = riak.get(f"/buckets/{bucket}/index/n_int/0/9?return_terms=true").json()["results"]
         assert found == [{term: key} for term, key in held]

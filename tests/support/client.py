@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import secrets
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ Cell = tuple[str, str, int]
 
 MAX_I32 = 2**31 - 1
 _name_numbers = itertools.count()
+# Workers, and runs, may share a cluster.
+_NAME_PREFIX = f"name{secrets.token_hex(4)}n"
 
 
 class CallError(Exception):
@@ -26,6 +29,7 @@ class CallError(Exception):
     def __init__(self, reply: Json) -> None:
         self.kind: str = reply["throws"]
         self.message: str = reply.get("message") or ""
+        self.can_retry: bool = reply.get("canRetry", False)
         super().__init__(f"{self.kind}: {self.message}")
 
 
@@ -66,7 +70,7 @@ class Connection:
 
 
 def unique_name() -> str:
-    return f"name{next(_name_numbers)}"
+    return f"{_NAME_PREFIX}{next(_name_numbers)}"
 
 
 def token(text: str | None = None) -> dict[str, str]:

@@ -13,32 +13,51 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("CELLAR_BINARY", REPOSITORY / "build" / "cellar"))
 HOST = "127.0.0.1"
 MIB = 1 << 20
+HBASE_VARIABLE = "CELLAR_HBASE"
 
 
-def serve_command(data: Path, *options: str) -> list[str]:
-    listeners = {
+def hbase_url() -> str | None:
+    """The cluster under this run's servers; none with the embedded engine."""
+    return os.environ.get(HBASE_VARIABLE) or None
+
+
+def serve_command(data: Path, *options: str, embedded: bool = False) -> list[str]:
+    usual = {
+        "--hbase": None if embedded else hbase_url(),
         "--thrift": f"{HOST}:0",
         "--admin": f"{HOST}:0",
         "--rest": f"{HOST}:0",
         "--riak-http": f"{HOST}:0",
         "--riak-pb": f"{HOST}:0",
     }
-    defaults = [word for pair in listeners.items() if pair[0] not in options for word in pair]
+    defaults = [word for name, value in usual.items() if value and name not in options for word in (name, value)]
     return [str(BINARY), "serve", "--data", str(data), *defaults, *options]
 
 
-class Server:
-    """One server, whose data and log live under `directory`. The ports change at each start."""
+def failed_start(data: Path, *options: str) -> str:
+    """What a server that must not start says."""
+    ended = subprocess.run(serve_command(data, *options), capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+    assert ended.returncode > 0
+    return ended.stderr
 
-    def __init__(self, directory: Path, *options: str) -> None:
+
+class Server:
+    """One server, whose data and log live under `directory`. The ports change at each start.
+
+    It has the run's engine, unless `embedded` is set.
+    """
+
+    def __init__(self, directory: Path, *options: str, embedded: bool = False) -> None:
+        self.embedded = embedded
         self.data = directory / "data"
         self.log = directory / "server.log"
         self.options = options
         self.start()
 
     def start(self) -> None:
+        command = serve_command(self.data, *self.options, embedded=self.embedded)
         with self.log.open("wb") as log:
-            self.process = subprocess.Popen(serve_command(self.data, *self.options), stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
         try:
             self.port = self._await_listener("thrift")
             self.rest_port = self._await_listener("rest")
@@ -82,6 +101,13 @@ class Server:
     def restart(self) -> None:
         self.stop()
         self.start()
+
+    def enable_tokens(self, table: str) -> None:
+        """A table on HBase takes none until then."""
+        if hbase_url():
+            command = [str(BINARY), "tokens", "enable", table, "--admin", f"{HOST}:{self.admin_port}"]
+            outcome = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+            assert outcome.returncode == 0, outcome.stderr
 
     def _status(self, field: str) -> int:
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()

@@ -25,9 +25,11 @@ def create_type(server: Server, name: str, **props: Json) -> None:
 
 def create_recorded_types(server: Server) -> None:
     """Those that the recordings need besides the built-in ones."""
-    create_type(server, "gsets", datatype="gset")
-    create_type(server, "hlls", datatype="hll")
-    create_type(server, "siblings", allow_mult=True)
+    types = {"gsets": {"datatype": "gset"}, "hlls": {"datatype": "hll"}, "siblings": {"allow_mult": True}}
+    for name, props in types.items():
+        outcome = bucket_type(server, "create", name, json.dumps({"props": props}))
+        # On HBase, another worker may have been first.
+        assert outcome.returncode == 0 or "already exists" in outcome.stderr, outcome.stderr
 
 
 @dataclass

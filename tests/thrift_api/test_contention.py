@@ -1,34 +1,15 @@
 """Many clients changing one row."""
 
 import itertools
-import threading
-import time
 
 from support.client import Connection, Table, open_table, pack, unpack
+from support.locks import assert_no_grant_is_lost
 from support.process import Server
-from support.waiting import PATIENCE_SECONDS, in_parallel
+from support.waiting import in_parallel
 
 
 def test_four_clients_sharing_a_lock_lose_no_grant(server: Server, table: Table) -> None:
-    grants_each = 150
-    held = threading.Lock()
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    table.put("guarded", {"f:count": "0"})
-
-    def contend(number: int) -> None:
-        me = f"client {number}"
-        with open_table(server.address, table.name) as own:
-            for _ in range(grants_each):
-                while not own.check_and_put("lock", "f:owner", "", me):
-                    assert time.monotonic() < deadline, "the lock was never freed"
-                assert held.acquire(blocking=False), "two clients hold the lock"
-                assert own.get("lock") == {"f:owner": me}
-                own.put("guarded", {"f:count": str(int(own.get("guarded")["f:count"]) + 1)})
-                held.release()
-                assert own.check_and_delete("lock", "f:owner", me)
-
-    in_parallel(4, contend)
-    assert table.contents() == {"guarded": {"f:count": str(4 * grants_each)}}
+    assert_no_grant_is_lost(table, [server.address] * 4)
 
 
 def test_64_clients_deducting_by_increment_end_on_the_exact_sum(server: Server, table: Table) -> None:

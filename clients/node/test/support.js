@@ -1,7 +1,9 @@
 // The suites talk to the server that CELLAR_THRIFT names, and keep to tables of their own.
 "use strict";
 
+const { execFile } = require("node:child_process");
 const { randomUUID } = require("node:crypto");
+const { promisify } = require("node:util");
 
 const { Client, Put } = require("..");
 
@@ -21,6 +23,9 @@ function connect(t, options = SERVER) {
 async function newTable(t, families = ["f", "g"], options = {}) {
   const [client, name] = [connect(t), uniqueName()];
   await client.admin.createTable(name, families, options);
+  // Set if the server is a gateway to HBase, whose tables take no tokens until then.
+  const { CELLAR_BINARY: binary, CELLAR_ADMIN: admin } = process.env;
+  if (admin) await promisify(execFile)(binary, ["tokens", "enable", name, "--admin", admin]);
   return client.table(name);
 }
 
