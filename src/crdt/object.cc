@@ -9,6 +9,8 @@
 namespace cellar::crdt {
 namespace {
 
+bool IsSmall(size_t value_bytes) { return value_bytes <= kSmallValueBytesMax; }
+
 void DropPieces(const std::vector<Item>& earlier, State& state, Delta& delta) {
   for (const Item& sibling : earlier) {
     if (std::ranges::binary_search(state.root().items, sibling.dot, {}, &Item::dot)) continue;
@@ -25,7 +27,7 @@ void CheckLimits(const Entry& root) {
   size_t description_bytes = 0;
   for (const Item& sibling : root.items) {
     value_bytes += ValueBytesOf(sibling);
-    description_bytes += sibling.bytes.size();
+    description_bytes += DescriptionOf(sibling).size();
   }
   if (root.items.size() > kSiblingsMax || value_bytes > kSiblingValueBytesMax ||
       description_bytes > kSiblingDescriptionBytesMax) {
@@ -38,8 +40,18 @@ void CheckLimits(const Entry& root) {
 
 }  // namespace
 
+std::string_view DescriptionOf(const Item& sibling) {
+  return std::string_view(sibling.bytes).substr(0, sibling.bytes.size() - SmallValueOf(sibling).size());
+}
+
+std::string_view SmallValueOf(const Item& sibling) {
+  const size_t bytes = ValueBytesOf(sibling);
+  return IsSmall(bytes) ? std::string_view(sibling.bytes).substr(sibling.bytes.size() - bytes) : std::string_view();
+}
+
 std::vector<std::string> PiecePaths(const Dot& dot, size_t value_bytes) {
   std::vector<std::string> paths;
+  if (IsSmall(value_bytes)) return paths;
   for (uint32_t number = 0; number * kPieceBytesMax < value_bytes; ++number) {
     paths.push_back(PiecePath(BigEndian(dot.actor) + BigEndian(dot.counter) + BigEndian(number)));
   }
@@ -68,7 +80,9 @@ Delta PutObject(State& state, const Site& site, const std::optional<Clock>& cont
   // Merges can leave only tombstones. The writer was told that the key is missing.
   edit.Remove({}, false, HoldsValue(root) ? context : std::nullopt);
   const Dot dot = edit.dot();
-  root.Insert({dot, 0, value.size(), stamp, std::string(description)});
+  std::string bytes(description);
+  if (IsSmall(value.size())) bytes += value;
+  root.Insert({dot, 0, value.size(), stamp, std::move(bytes)});
   CheckLimits(root);
   Delta delta = edit.Finish();
   DropPieces(earlier, state, delta);

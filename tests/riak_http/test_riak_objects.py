@@ -106,7 +106,7 @@ def test_each_sibling_can_be_read_alone(riak: Riak, sibling_key: str) -> None:
     assert [riak.get(f"{sibling_key}?vtag={tag}").expect(200).body for tag in vtags(riak, sibling_key)] == values
 
 
-@pytest.mark.parametrize("size", [MIB - 1, MIB, MIB + 1, 10 * MIB])
+@pytest.mark.parametrize("size", [2048, 2049, MIB - 1, MIB, MIB + 1, 10 * MIB])
 def test_a_large_value_comes_back_whole_and_leaves_nothing_behind(riak: Riak, key: str, size: int) -> None:
     value = random.Random(size).randbytes(size)
     riak.put(key, value).expect(204)
@@ -131,12 +131,30 @@ def test_the_longest_names_still_fit_an_index(riak: Riak) -> None:
     riak.delete(f"/buckets/{bucket}/keys/{key}").expect(204)
 
 
-def test_siblings_that_reach_a_limit_can_still_be_resolved(riak: Riak, sibling_key: str) -> None:
-    for _ in range(3):
-        riak.put(sibling_key, bytes(10 * MIB)).expect(204)
-    riak.put(sibling_key, bytes(3 * MIB)).expect(409, "siblings")
-    riak.put(sibling_key, "merged", x_riak_vclock=riak.get(sibling_key).headers["X-Riak-Vclock"]).expect(204)
-    assert riak.get(sibling_key).body == b"merged"
+def test_siblings_that_reach_a_limit_can_be_resolved_with_the_least_memory(launch: Launch, key: str) -> None:
+    server = launch("--memory", "128MiB")
+    create_type(server, "docs")
+    path = f"/types/docs{key}"
+    with Riak(server.riak_http_port) as riak:
+        for size in (10, 10, 10, 2):
+            riak.put(path, bytes(size * MIB)).expect(204)
+        riak.put(path, "v").expect(409, "siblings")
+        siblings = riak.get(path, accept="multipart/mixed").expect(300)
+        assert siblings.body.count(0) == 32 * MIB
+        riak.put(path, b"m" * 10 * MIB, x_riak_vclock=siblings.headers["X-Riak-Vclock"]).expect(204)
+        assert riak.get(path).expect(200).body == b"m" * 10 * MIB
+
+
+def test_many_writers_of_large_indexed_objects_stay_within_the_memory_budget(launch: Launch, key: str) -> None:
+    server = launch("--memory", "128MiB")
+    value, terms = random.Random(0).randbytes(5 * MIB), {"X-Riak-Index-n_int": ", ".join(map(str, range(200)))}
+
+    def write(writer: int) -> None:
+        with Riak(server.riak_http_port) as own:
+            own.put(f"{key}{writer}{'k' * 4000}", value, terms).expect(204)
+
+    in_parallel(40, write)
+    assert server.peak_memory() < 200 * MIB
 
 
 def test_many_readers_of_a_large_object_stay_within_the_memory_budget(launch: Launch, key: str) -> None:

@@ -103,9 +103,26 @@ TEST_F(ObjectsTest, ReplacingAndDeletingLeaveNoPieceOrEntry) {
   EXPECT_EQ(shared_.StoredInAll().cells, 1 + 3 + 2);
   other_.value = "small";
   RunBlocking(other_.Put(key, {"new"}));
-  EXPECT_EQ(shared_.StoredInAll().cells, 1 + 1 + 1);
+  EXPECT_EQ(shared_.StoredInAll().cells, 1 + 1);
   RunBlocking(other_.objects.Delete(key, kProps, {}));
   EXPECT_EQ(shared_.StoredInAll(), Stored{});
+}
+
+TEST_F(ObjectsTest, AReadThatWritesKeepOvertakingStillGetsOneWholeValue) {
+  other_.value.assign(2 * kMiB, 'a');
+  const KeyName key = NewObject();
+  Gateway reader(shared_);
+  Lease memory(reader.budget);
+  reader.engine.stalls_at = 1;
+  Started get(executor_, reader.objects.Get(key, kProps, Objects::Detail::kValues, memory));
+  for (const char byte : {'b', 'c'}) {
+    RunUntilStalled(reader, get);
+    other_.value.assign(2 * kMiB, byte);
+    RunBlocking(other_.Put(key, {}));
+    reader.engine.has_stalled = false;
+    reader.engine.stalls_at = byte == 'b' ? std::optional(2) : std::nullopt;
+  }
+  EXPECT_TRUE(get.Finish()->siblings.front().value == other_.value);
 }
 
 TEST_F(ObjectsTest, OnlyTheLastRunOfADecisionCounts) {
@@ -125,7 +142,7 @@ TEST_F(ObjectsTest, OnlyTheLastRunOfADecisionCounts) {
   EXPECT_EQ(RunBlocking(writer.Put(key, {"refused"}, {.precondition = {.vclock = vclock}})), Verdict::kModified);
   EXPECT_EQ(RunBlocking(other_.Indexed(key)), after_);
   EXPECT_EQ(RunBlocking(writer.Put(key, {"last"})), Verdict::kDone);
-  EXPECT_EQ(shared_.StoredInAll().cells, 3);
+  EXPECT_EQ(shared_.StoredInAll().cells, 2);
 }
 
 TEST_F(ObjectsTest, WhereverAGatewayDiesTheIndexAgreesWithTheObjectAndARetryCompletesIt) {
@@ -203,7 +220,7 @@ struct ObjectSite {
   [[nodiscard]] std::vector<std::string> Values() const {
     std::vector<std::string> values;
     for (const crdt::Item* sibling : ShownSiblings(state.root(), true)) {
-      std::string& value = values.emplace_back();
+      std::string& value = values.emplace_back(SmallValueOf(*sibling));
       for (const std::string& path : PiecePaths(sibling->dot, ValueBytesOf(*sibling))) {
         value += state.At(path).items.at(0).bytes;
       }
@@ -230,7 +247,8 @@ TEST(ObjectMergeTest, SitesEndWithTheSameSiblingsAndOnlyTheirPieces) {
       } else if (choice == 1) {
         at.Store(DeleteObject(at.state, at.site, other.state.head.clock));
       } else {
-        at.Store(PutObject(at.state, at.site, other.state.head.clock, {}, std::to_string(step)));
+        const std::string value = std::to_string(step).append((choice - 2) * crdt::kSmallValueBytesMax, ' ');
+        at.Store(PutObject(at.state, at.site, other.state.head.clock, {}, value));
       }
     }
     for (size_t index = 1; index < sites.size(); ++index) sites.front().Learn(sites[index]);
@@ -239,7 +257,7 @@ TEST(ObjectMergeTest, SitesEndWithTheSameSiblingsAndOnlyTheirPieces) {
       const std::vector<std::string> values = each.Values();
       EXPECT_EQ(values, sites.front().Values());
       const auto pieces = std::ranges::count_if(each.state.entries, [](auto& entry) { return !entry.first.empty(); });
-      EXPECT_EQ(pieces, std::ssize(values) - std::ranges::count(values, ""));
+      EXPECT_EQ(pieces, std::ranges::count_if(values, [](auto& value) { return value.ends_with(' '); }));
     }
   }
 }

@@ -7,7 +7,6 @@
 #include "net/negotiation.h"
 #include "protocol/riak_http/handlers.h"
 #include "protocol/riak_http/object_headers.h"
-#include "service/keys/object_reads.h"
 
 namespace cellar::riak_http {
 namespace {
@@ -99,18 +98,6 @@ bool IsUnmodified(const Call& call, const Object& object) {
   return !since.empty() && since.Judge(&object) == Verdict::kDone;
 }
 
-// The object as if it had only this sibling.
-Task<std::optional<Object>> ReadSibling(const Call& call, const std::string& vtag) {
-  const KeyName& key = call.names.key;
-  std::optional<Object> object = co_await call.services.objects.Get(key, call.props, Detail::kMetadata, call.memory);
-  if (!object) co_return std::nullopt;
-  std::erase_if(object->siblings, [&](const Sibling& each) { return each.vtag != vtag || each.is_tombstone; });
-  if (object->siblings.empty()) co_return std::nullopt;
-  const bool is_there = co_await LoadValue(call.services.keys, key, object->siblings.front(), call.memory);
-  if (!is_there) object.reset();
-  co_return object;
-}
-
 // The headers that decide what a write does, in an order that does not depend on the client's.
 std::string AskedBy(const net::HttpRequest& request) {
   std::vector<std::string> lines;
@@ -137,10 +124,8 @@ Objects::Write WriteOf(const Call& call) {
 Task<> GetObject(const Call& call) {
   const Precondition precondition = PreconditionOf(call.request);
   const std::optional<std::string> vtag = call.target.Parameter("vtag");
-  Task<std::optional<Object>> reading =
-      vtag ? ReadSibling(call, *vtag)
-           : call.services.objects.Get(call.names.key, call.props, Detail::kValues, call.memory);
-  const std::optional<Object> object = co_await reading;
+  const std::optional<Object> object =
+      co_await call.services.objects.Get(call.names.key, call.props, Detail::kValues, call.memory, vtag);
   if (!object) co_return SetNotFound(call);
   RequireAcceptable(call, *object);
   const Verdict verdict = precondition.Judge(&*object);

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "crdt/object.h"
 #include "description.pb.h"
 
 namespace cellar {
@@ -16,11 +17,13 @@ void Store(const std::string& name, const std::string& value, stored::Pair& out)
 
 }  // namespace
 
-uint64_t Description::WriteIdIn(std::string_view bytes) {
+uint64_t Description::WriteIdOf(const crdt::Item& sibling) {
+  const std::string_view bytes = DescriptionOf(sibling);
   return bytes.size() < sizeof(uint64_t) ? 0 : ReadBigEndian<uint64_t>(bytes);
 }
 
-Description Description::Decode(std::string_view bytes) {
+Description Description::Of(const crdt::Item& sibling) {
+  const std::string_view bytes = DescriptionOf(sibling);
   const std::string_view message = bytes.substr(std::min(bytes.size(), sizeof(uint64_t)));
   stored::Description in;
   if (!in.ParseFromArray(message.data(), static_cast<int>(message.size()))) {
@@ -30,7 +33,7 @@ Description Description::Decode(std::string_view bytes) {
   for (const stored::Link& link : in.links()) metadata.links.push_back({link.bucket(), link.key(), link.tag()});
   for (const stored::Pair& pair : in.user()) metadata.user.emplace_back(pair.name(), pair.value());
   for (const stored::Pair& pair : in.terms()) metadata.terms.push_back({pair.name(), pair.value()});
-  return {std::move(metadata), WriteIdIn(bytes)};
+  return {std::move(metadata), WriteIdOf(sibling)};
 }
 
 std::string Description::Encode() const {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
+#include "crdt/entry.h"
 #include "service/keys/object.h"
 
 namespace cellar {
@@ -12,9 +12,9 @@ namespace cellar {
 //   description := write_id:u64 stored.Description | ""        a tombstone's is empty
 struct Description {
   // Throws kCorruption.
-  static Description Decode(std::string_view bytes);
+  static Description Of(const crdt::Item& sibling);
   // Costs the same however much metadata follows.
-  static uint64_t WriteIdIn(std::string_view bytes);
+  static uint64_t WriteIdOf(const crdt::Item& sibling);
   [[nodiscard]] std::string Encode() const;
 
   Metadata metadata;

@@ -148,7 +148,7 @@ Task<> IndexEntries::DeleteUnclaimed(std::span<const Stray> strays) {
   std::vector<RowWrite> deletes;
   const auto judge = [&](size_t index, const crdt::Entry& root) {
     const auto claims = [&](const crdt::Item& sibling) {
-      return Description::WriteIdIn(sibling.bytes) == strays[index].write_id;
+      return Description::WriteIdOf(sibling) == strays[index].write_id;
     };
     if (std::ranges::any_of(root.items, claims)) return;
     const Change& put = marks[index].changes.front();

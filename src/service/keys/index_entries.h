@@ -24,7 +24,8 @@
 // An entry whose sibling is not stored was left by a crash, or its write is still under way. Reclaim() marks it, then
 // reads the object, and deletes it only if the sibling is missing and the mark is still there. Confirm() follows the
 // write, and adds again what is marked or gone. If Confirm() saw no mark, then Reclaim() reads the object after the
-// write, and finds the sibling. So no clock or timeout is trusted.
+// write, and finds the sibling. So no clock or timeout is trusted. A writer that dies before Confirm() has acknowledged
+// nothing, and has withdrawn nothing: the entries of the write that it replaced stay while the object has their terms.
 namespace cellar {
 
 class IndexEntries {

@@ -18,7 +18,7 @@ std::optional<Cell> KeepWhole(const CellView& cell) {
 }
 
 bool Owns(const crdt::Item& sibling, const Cell& entry) {
-  return Description::WriteIdIn(sibling.bytes) == ReadBigEndian<uint64_t>(entry.column.qualifier);
+  return Description::WriteIdOf(sibling) == ReadBigEndian<uint64_t>(entry.column.qualifier);
 }
 
 // Lists the entries of an index that their objects bear out.
@@ -79,7 +79,7 @@ class TermListing final : public KeyListing {
   [[nodiscard]] bool HasTerm(const std::vector<const crdt::Item*>& siblings, const std::string& text) const {
     const IndexTerm term{subject_.index, text};
     return std::ranges::any_of(siblings, [&term](const crdt::Item* sibling) {
-      return std::ranges::count(Description::Decode(sibling->bytes).metadata.terms, term) != 0;
+      return std::ranges::count(Description::Of(*sibling).metadata.terms, term) != 0;
     });
   }
 

@@ -16,13 +16,8 @@ constexpr size_t kUnleasedBytes = 12 * kKiB;
 // A value is copied as it grows and is encoded, and metadata becomes many small strings.
 constexpr size_t kValueCopies = 3;
 constexpr size_t kHeadCopies = 8;
-constexpr size_t kActorDigits = 16;
 
-std::string VtagOf(const crdt::Dot& dot) { return fmt::format("{:0{}x}{:x}", dot.actor, kActorDigits, dot.counter); }
-
-crdt::Dot DotOf(const std::string& vtag) {
-  return {std::stoull(vtag.substr(0, kActorDigits), nullptr, 16), std::stoull(vtag.substr(kActorDigits), nullptr, 16)};
-}
+std::string VtagOf(const crdt::Dot& dot) { return fmt::format("{:016x}{:x}", dot.actor, dot.counter); }
 
 // One read of an object's cells. It keeps none of them once the lease cannot cover them, but goes on counting.
 class Reading {
@@ -65,6 +60,24 @@ Task<Reading> ReadWithin(Lease& memory, KeyStore& store, const std::string& row,
   }
 }
 
+using Items = std::vector<const crdt::Item*>;
+
+Object Describe(const std::string& row, const crdt::State& state, const Items& items) {
+  Object object{EncodeContext(row, state.head.clock), {}};
+  for (const crdt::Item* item : items) {
+    object.siblings.push_back({VtagOf(item->dot), item->stamp.time, IsTombstone(*item), Description::Of(*item).metadata,
+                               ValueBytesOf(*item)});
+  }
+  return object;
+}
+
+Items Wanted(const crdt::Entry& root, const BucketProps& props, std::optional<std::string_view> vtag) {
+  Items items = ShownSiblings(root, props.keeps_siblings);
+  const auto is_another = [&](const crdt::Item* item) { return VtagOf(item->dot) != vtag || IsTombstone(*item); };
+  if (vtag) std::erase_if(items, is_another);
+  return items;
+}
+
 }  // namespace
 
 bool IsOldCounter(const crdt::Entry& root) { return std::ranges::any_of(root.items, &crdt::Item::accumulates); }
@@ -74,36 +87,37 @@ void RequireObject(const crdt::Entry& root) {
 }
 
 std::optional<Object> ObjectOf(const std::string& row, const crdt::State& state, const BucketProps& props) {
-  std::vector<Sibling> siblings;
-  for (const crdt::Item* item : ShownSiblings(state.root(), props.keeps_siblings)) {
-    siblings.push_back({VtagOf(item->dot), item->stamp.time, IsTombstone(*item),
-                        Description::Decode(item->bytes).metadata, ValueBytesOf(*item)});
-  }
-  if (siblings.empty()) return std::nullopt;
-  return Object{EncodeContext(row, state.head.clock), std::move(siblings)};
+  const Items shown = ShownSiblings(state.root(), props.keeps_siblings);
+  return shown.empty() ? std::nullopt : std::optional(Describe(row, state, shown));
 }
 
+// The head says which pieces to read. They are asked for by name, since on HBase a whole row is read by passing over
+// every piece deleted since the last compaction. Only a read that has lost a race with a write does that.
 Task<std::optional<Object>> ReadObject(KeyStore& store, const std::string& row, const BucketProps& props,
-                                       Objects::Detail detail, Lease& memory) {
-  const ColumnSet columns = detail == Objects::Detail::kValues ? ColumnSet() : KeyStore::HeadColumn();
-  Reading reading = co_await ReadWithin(memory, store, row, columns);
-  RequireObject(reading.state.root());
-  std::optional<Object> object = ObjectOf(row, reading.state, props);
-  if (object) {
-    for (Sibling& sibling : object->siblings) sibling.value = std::move(reading.values[DotOf(sibling.vtag)]);
+                                       Objects::Detail detail, Lease& memory, std::optional<std::string_view> vtag) {
+  const bool wants_values = detail == Objects::Detail::kValues;
+  ColumnSet columns = KeyStore::HeadColumn();
+  for (int reads = 1;; ++reads) {
+    Reading reading = co_await ReadWithin(memory, store, row, columns);
+    RequireObject(reading.state.root());
+    const Items items = Wanted(reading.state.root(), props, vtag);
+    if (items.empty()) co_return std::nullopt;
+    const auto has_value = [&reading](const crdt::Item* item) {
+      return SmallValueOf(*item).size() + reading.values[item->dot].size() == ValueBytesOf(*item);
+    };
+    if (!wants_values || std::ranges::all_of(items, has_value)) {
+      Object object = Describe(row, reading.state, items);
+      for (size_t at = 0; wants_values && at < items.size(); ++at) {
+        object.siblings[at].value = std::move(reading.values[items[at]->dot].append(SmallValueOf(*items[at])));
+      }
+      co_return object;
+    }
+    if (reads == 3) throw Error(Code::kCorruption, "a piece of a stored object is missing");
+    for (const crdt::Item* item : items) {
+      for (const std::string& path : PiecePaths(item->dot, ValueBytesOf(*item))) KeyStore::AddEntry(columns, path);
+    }
+    if (reads == 2) columns = {};
   }
-  co_return object;
-}
-
-Task<bool> LoadValue(KeyStore& store, const KeyName& key, Sibling& sibling, Lease& memory) {
-  if (sibling.value_bytes == 0) co_return true;
-  const crdt::Dot dot = DotOf(sibling.vtag);
-  ColumnSet columns;
-  for (const std::string& path : PiecePaths(dot, sibling.value_bytes)) KeyStore::AddEntry(columns, path);
-  const std::string row = RowOf(key);
-  Reading reading = co_await ReadWithin(memory, store, row, columns);
-  sibling.value = std::move(reading.values[dot]);
-  co_return sibling.value.size() == sibling.value_bytes;
 }
 
 }  // namespace cellar

@@ -17,9 +17,7 @@ void RequireObject(const crdt::Entry& root);
 std::optional<Object> ObjectOf(const std::string& row, const crdt::State& state, const BucketProps& props);
 
 Task<std::optional<Object>> ReadObject(KeyStore& store, const std::string& row, const BucketProps& props,
-                                       Objects::Detail detail, Lease& memory);
-
-// Gives its value to a sibling that was read without, and reads no other's. False if it has been replaced since.
-Task<bool> LoadValue(KeyStore& store, const KeyName& key, Sibling& sibling, Lease& memory);
+                                       Objects::Detail detail, Lease& memory,
+                                       std::optional<std::string_view> vtag = {});
 
 }  // namespace cellar

@@ -90,7 +90,7 @@ class Attempt {
   Task<> WithdrawReplaced(IndexEntries& entries) const {
     if (!was_applied()) co_return;
     for (const crdt::Item& sibling : replaced_) {
-      const Description description = Description::Decode(sibling.bytes);
+      const Description description = Description::Of(sibling);
       co_await entries.Withdraw(key_, description.write_id, description.metadata.terms);
     }
   }
@@ -147,11 +147,12 @@ Task<> CommitIndexed(KeyStore& store, IndexEntries& entries, const KeyName& key,
 
 }  // namespace
 
-Task<std::optional<Object>> Objects::Get(const KeyName& key, const BucketProps& props, Detail detail, Lease& memory) {
+Task<std::optional<Object>> Objects::Get(const KeyName& key, const BucketProps& props, Detail detail, Lease& memory,
+                                         std::optional<std::string_view> vtag) {
   RequireObjectBucket(key, props);
   const KeyStats::Timer timer(stats_, KeyStats::Access::kGet);
   const std::string row = RowOf(key);
-  std::optional<Object> object = co_await ReadObject(store_, row, props, detail, memory);
+  std::optional<Object> object = co_await ReadObject(store_, row, props, detail, memory, vtag);
   co_return object;
 }
 

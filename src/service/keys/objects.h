@@ -24,8 +24,10 @@ class Objects {
 
   enum class Detail : uint8_t { kNothing, kMetadata, kValues };
 
-  // The object at one instant. A bucket that keeps no siblings shows only the latest.
-  Task<std::optional<Object>> Get(const KeyName& key, const BucketProps& props, Detail detail, Lease& memory);
+  // The object at one instant. A bucket that keeps no siblings shows only the latest. With `vtag` it has only that
+  // sibling, and is missing unless that is a value.
+  Task<std::optional<Object>> Get(const KeyName& key, const BucketProps& props, Detail detail, Lease& memory,
+                                  std::optional<std::string_view> vtag = {});
 
   struct Write {
     // As a read returned it. The write replaces the siblings that it has seen, or all if the bucket keeps none.
