@@ -22,7 +22,8 @@ constexpr size_t kSmallValueBytesMax = 2 * kKiB;
 constexpr size_t kPieceBytesMax = kMiB;
 // A write that would leave more is refused. A merge cannot be, so sites that were apart can pass these.
 constexpr size_t kSiblingsMax = 100;
-constexpr size_t kSiblingValueBytesMax = 32 * kMiB;
+// The write that resolves them must still be small enough for a server with the least memory.
+constexpr size_t kSiblingValueBytesMax = 20 * kMiB;
 constexpr size_t kSiblingDescriptionBytesMax = kMiB;
 
 inline bool IsTombstone(const Item& item) { return !item.accumulates() && item.total < 0; }

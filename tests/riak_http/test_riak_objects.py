@@ -136,11 +136,11 @@ def test_siblings_that_reach_a_limit_can_be_resolved_with_the_least_memory(launc
     create_type(server, "docs")
     path = f"/types/docs{key}"
     with Riak(server.riak_http_port) as riak:
-        for size in (10, 10, 10, 2):
-            riak.put(path, bytes(size * MIB)).expect(204)
+        for size in [10 * MIB, 9 * MIB] + [MIB // 64] * 64:
+            riak.put(path, bytes(size), x_riak_meta_a="x" * 15_000).expect(204)
         riak.put(path, "v").expect(409, "siblings")
         siblings = riak.get(path, accept="multipart/mixed").expect(300)
-        assert siblings.body.count(0) == 32 * MIB
+        assert siblings.body.count(0) == 20 * MIB
         riak.put(path, b"m" * 10 * MIB, x_riak_vclock=siblings.headers["X-Riak-Vclock"]).expect(204)
         assert riak.get(path).expect(200).body == b"m" * 10 * MIB
 
