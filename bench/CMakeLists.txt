@@ -1,6 +1,7 @@
 # The load generator shares no code with the server, so that it judges any endpoint alike.
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Protobuf REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(BENCH_THRIFT REQUIRED IMPORTED_TARGET thrift)
@@ -11,9 +12,10 @@ add_executable(cellar-bench EXCLUDE_FROM_ALL
   loadgen/measure.cc
   loadgen/rest/http.cc
   loadgen/rest/workloads.cc
-  loadgen/riak/http_workloads.cc
-  loadgen/riak/protobuf_workloads.cc
+  loadgen/riak/http_api.cc
+  loadgen/riak/protobuf_api.cc
   loadgen/riak/tally.cc
+  loadgen/riak/workloads.cc
   loadgen/thrift2/call_builder.cc
   loadgen/thrift2/check_and_put.cc
   loadgen/thrift2/increments.cc
@@ -24,5 +26,6 @@ add_executable(cellar-bench EXCLUDE_FROM_ALL
 )
 target_compile_features(cellar-bench PRIVATE cxx_std_20)
 target_include_directories(cellar-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(cellar-bench PRIVATE CLI11::CLI11 fmt::fmt PkgConfig::BENCH_THRIFT Threads::Threads)
+target_link_libraries(cellar-bench PRIVATE CLI11::CLI11 fmt::fmt PkgConfig::BENCH_THRIFT protobuf::libprotobuf
+                                           Threads::Threads)
 set_target_properties(cellar-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

@@ -21,8 +21,24 @@ class Workload:
     tokens: bool = False
 
 
-def riak(name: str, title: str) -> Workload:
-    return Workload(name, f"Riak HTTP: {title}", name, protocol=Protocol.RIAK_HTTP)
+RIAK_TITLES = {
+    "increment": "increment a counter",
+    "hot-increment": "increment one hot counter",
+    "set-add": "add to small sets",
+    "map-update": "update a map",
+    "fetch": "fetch a counter",
+    "small-set": "add to one set of 10",
+    "large-set": "add to one set of 1,000,000",
+    "set-fetch": "fetch a set of 10",
+    "churned-fetch": "fetch a set of 10 that 1,000,000 have left",
+}
+
+
+def riak(prefix: str, label: str, protocol: Protocol) -> list[Workload]:
+    return [
+        Workload(f"{prefix}-{name}", f"Riak {label}: {title}", f"{prefix}-{name}", protocol=protocol)
+        for name, title in RIAK_TITLES.items()
+    ]
 
 
 LOAD = Workload("load", "bulk load in rows: 100 a call, 4 connections", "load", fixed_connections=4)
@@ -49,17 +65,10 @@ WORKLOADS = [
     Workload("single-get", "get, on one connection", "get", fixed_connections=1),
     Workload("rest-put", "REST: raw PUT", "rest-put", protocol=Protocol.REST),
     Workload("rest-get", "REST: JSON GET", "rest-get", protocol=Protocol.REST),
-    riak("riak-increment", "increment a counter"),
-    riak("riak-hot-increment", "increment one hot counter"),
-    riak("riak-set-add", "add to small sets"),
-    riak("riak-map-update", "update a map"),
-    riak("riak-fetch", "fetch a counter"),
-    riak("riak-small-set", "add to one set of 10"),
-    riak("riak-large-set", "add to one set of 1,000,000"),
+    *riak("riak", "HTTP", Protocol.RIAK_HTTP),
     Workload("single-small-set", "Riak HTTP: set of 10, one connection", "riak-small-set", 1, Protocol.RIAK_HTTP),
     Workload(
         "single-large-set", "Riak HTTP: set of 1,000,000, one connection", "riak-large-set", 1, Protocol.RIAK_HTTP
     ),
-    Workload("pb-increment", "Riak PB: increment a counter", "pb-increment", protocol=Protocol.RIAK_PB),
-    Workload("pb-hot-increment", "Riak PB: increment one hot counter", "pb-hot-increment", protocol=Protocol.RIAK_PB),
+    *riak("pb", "PB", Protocol.RIAK_PB),
 ]

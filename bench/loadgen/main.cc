@@ -2,8 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <exception>
-#include <map>
-#include <memory>
 #include <string>
 
 #include "loadgen/measure.h"
@@ -15,9 +13,7 @@
 namespace cellar::bench {
 namespace {
 
-using WorkloadFactory = std::unique_ptr<Workload> (*)(const Options&);
-
-const std::map<std::string, WorkloadFactory> kWorkloads = {
+const Workloads kWorkloads = riak::WithWorkloads({
     {"load", thrift2::NewLoad},
     {"get", thrift2::NewGet},
     {"put", thrift2::NewPut},
@@ -30,16 +26,7 @@ const std::map<std::string, WorkloadFactory> kWorkloads = {
     {"rest-load", rest::NewLoad},
     {"rest-put", rest::NewPut},
     {"rest-get", rest::NewGet},
-    {"riak-increment", riak::NewIncrement},
-    {"riak-hot-increment", riak::NewHotIncrement},
-    {"riak-fetch", riak::NewCounterFetch},
-    {"riak-set-add", riak::NewSetAdd},
-    {"riak-map-update", riak::NewMapUpdate},
-    {"riak-small-set", riak::NewSmallSetAdd},
-    {"riak-large-set", riak::NewLargeSetAdd},
-    {"pb-increment", riak::NewProtobufIncrement},
-    {"pb-hot-increment", riak::NewProtobufHotIncrement},
-};
+});
 
 void Describe(CLI::App& app, std::string& workload, Options& options) {
   const CLI::Range count(1, 1'000'000'000);

@@ -3,8 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -42,6 +45,8 @@ class Workload {
   virtual void Prepare() {}
   virtual void Verify(uint64_t /*calls*/) {}
 };
+
+using Workloads = std::map<std::string, std::function<std::unique_ptr<Workload>(const Options&)>>;
 
 // A workload whose clients are all alike, with nothing to prepare or verify.
 template <typename ClientType, Framing kFraming>

@@ -24,7 +24,7 @@ class TallyClient final : public Client {
     return request_;
   }
 
-  void CheckReply(std::string_view reply) override { plan_.check_update(reply); }
+  void CheckReply(std::string_view reply) override { plan_.api.CheckUpdated(reply); }
 
  private:
   const TallyWorkload::Plan& plan_;
@@ -75,9 +75,9 @@ uint64_t TallyWorkload::Sum() const {
   const Slot slot = SlotOf(plan_.fetch, kSomeKey);
   uint64_t sum = 0;
   CallForEachKey(
-      endpoint_, plan_.framing, plan_.keys,
+      endpoint_, framing(), plan_.keys,
       [&](const std::string& key, size_t) { return std::string(plan_.fetch).replace(slot.offset, slot.size, key); },
-      [&](std::string_view reply) { sum += plan_.count(reply); });
+      [&](std::string_view reply) { sum += plan_.count(plan_.api.ValueIn(reply)); });
   return sum;
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "loadgen/random.h"
+#include "loadgen/riak/api.h"
 #include "loadgen/rows.h"
 #include "loadgen/slot.h"
 #include "loadgen/workload.h"
@@ -34,23 +35,20 @@ void CallForEachKey(const std::string& endpoint, Framing framing, size_t keys,
 class TallyWorkload : public Workload {
  public:
   struct Plan {
-    Framing framing;
+    const Api& api;
     size_t keys;
     std::string update;
-    void (*check_update)(std::string_view reply);
     std::string fetch;
-    // Zero for a key that is missing.
-    uint64_t (*count)(std::string_view reply);
+    uint64_t (*count)(const Value& value);
   };
   TallyWorkload(std::string endpoint, Plan plan) : endpoint_(std::move(endpoint)), plan_(std::move(plan)) {}
 
-  Framing framing() const final { return plan_.framing; }
+  Framing framing() const final { return plan_.api.framing(); }
   std::unique_ptr<Client> NewClient(size_t index) override;
   void Prepare() override { sum_before_ = Sum(); }
   void Verify(uint64_t calls) override;
 
  protected:
-  const std::string& endpoint() const { return endpoint_; }
   uint64_t Sum() const;
 
  private:
