@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/embedded/store.h"
 #include "support/test_engine.h"
 
 namespace cellar::test {
@@ -30,6 +31,30 @@ TEST_F(Reclaim, ExpiredRowsGoWithTheirBareTails) {
   now += 1;
   CompactInBackground();
   EXPECT_EQ(StoredInAll(), Stored{});
+}
+
+TEST_F(Reclaim, TombstonesThatReadsKeepCrossingAreCompacted) {
+  Create();
+  const auto is_littered = [this] {
+    rocksdb::ReadOptions options;
+    options.max_skippable_internal_keys = 1000;
+    const std::unique_ptr<rocksdb::Iterator> entries(engine().BorrowStore()->db().NewIterator(options));
+    for (entries->Seek("r"); entries->Valid();) entries->Next();
+    return entries->status().IsIncomplete();
+  };
+  std::vector<Change> changes = ManyPuts(3000, 2100);
+  Write("r", changes);
+  // The two ends stay, so the row keeps several pages.
+  changes.pop_back();
+  changes.erase(changes.begin());
+  for (Change& change : changes) change = {ChangeKind::kDeleteColumn, change.column};
+  Write("r", changes);
+  EXPECT_EQ(Cells("r").size(), 2U);
+  AwaitJanitor();
+  EXPECT_TRUE(is_littered());
+  for (int read = 0; read < 100; ++read) ASSERT_EQ(Cells("r").size(), 2U);
+  AwaitJanitor();
+  EXPECT_FALSE(is_littered());
 }
 
 TEST_F(Reclaim, ATailStaysWhileEarlierPagesLive) {

@@ -13,6 +13,10 @@ namespace {
 // Rows that do not fit are offered again by a later compaction.
 constexpr size_t kWaitingRowsMax = 16384;
 constexpr size_t kRowsPerListing = 256;
+// Crossing this many takes some tenths of a second.
+constexpr uint64_t kTombstonesMax = 200'000;
+// A busy queue, or a snapshot that keeps its tombstones, must not keep RocksDB compacting.
+constexpr int kRestPerCompaction = 4;
 
 std::vector<std::string> ListRows(rocksdb::DB& db, SpaceId space, const std::string& after_row) {
   Effort effort(Effort::Kind::kBlocking);
@@ -46,6 +50,18 @@ void Janitor::RemoveRowIfDead(SpaceId space, std::string row) {
   if (chores_.waiting() >= kWaitingRowsMax) return;
   const std::string name = RowPrefix(space, row);
   chores_.Add(name, [this, space, row = std::move(row)] { store_.Reclaim(space, row, false); });
+}
+
+void Janitor::NoteTombstones(uint64_t count, std::string_view from, std::string_view to) {
+  if ((tombstones_crossed_ += count) < kTombstonesMax) return;
+  tombstones_crossed_ = 0;
+  chores_.Add("tombstones", [this, low = std::string(std::min(from, to)), high = std::string(std::max(from, to))] {
+    const auto start = std::chrono::steady_clock::now();
+    if (start < rests_until_) return;
+    CompactKeys(low, high);
+    const auto end = std::chrono::steady_clock::now();
+    rests_until_ = end + (end - start) * kRestPerCompaction;
+  });
 }
 
 void Janitor::SweepTokens() {

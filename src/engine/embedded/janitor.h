@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <string>
+#include <string_view>
 #include <thread>
 
 #include "engine/embedded/chores.h"
@@ -20,6 +22,9 @@ class Janitor {
   void PurgeDroppedSpaces();
   void CompactTable(const TableName& name);
   void RemoveRowIfDead(SpaceId space, std::string row);
+  // A read has crossed this many between two keys, in either order. RocksDB would keep them until enough else is
+  // written, so once reads have lost about the time that a compaction takes, the latest run is compacted.
+  void NoteTombstones(uint64_t count, std::string_view from, std::string_view to);
   void SweepTokens();
   // Now, and a few times in each window from now on, so that an idle server drops its records too.
   void KeepSweepingTokens();
@@ -36,6 +41,9 @@ class Janitor {
 
   Store& store_;
   std::atomic<bool> stopping_ = false;
+  std::atomic<uint64_t> tombstones_crossed_ = 0;
+  // Only chores use it.
+  std::chrono::steady_clock::time_point rests_until_{};
   Chores chores_;
   std::jthread sweep_timer_;
 };

@@ -1,6 +1,9 @@
 #include "engine/embedded/page_source.h"
 
+#include <rocksdb/perf_context.h>
+
 #include "base/error.h"
+#include "engine/embedded/janitor.h"
 #include "engine/embedded/keys.h"
 #include "engine/embedded/page.h"
 
@@ -9,6 +12,8 @@ namespace {
 
 // A longer run of deleted or overwritten entries is crossed on the pool.
 constexpr uint64_t kQuickSkipsMax = 4096;
+
+uint64_t TombstonesCrossed() { return rocksdb::get_perf_context()->internal_delete_skipped_count; }
 
 void CheckRead(const rocksdb::Status& status, const Effort& effort) {
   // A refusal to wait looks like any I/O error. A real one will happen again on the pool.
@@ -49,16 +54,18 @@ PageSource::PageSource(rocksdb::DB& db, Options options, Effort& effort)
 }
 
 bool PageSource::Seek(std::string_view key) {
+  const uint64_t tombstones = TombstonesCrossed();
   const bool is_next_key = iterator_->Valid() && key.ends_with('\0') && key.substr(0, key.size() - 1) == this->key();
   if (is_next_key) {
     iterator_->Next();
   } else {
     iterator_->Seek(key);
   }
-  return Landed();
+  return Landed(tombstones, key, true);
 }
 
 bool PageSource::SeekBefore(std::string_view row_prefix) {
+  const uint64_t tombstones = TombstonesCrossed();
   const bool is_at_only_page = iterator_->Valid() && key().size() == row_prefix.size() + 1 &&
                                key().starts_with(row_prefix) && !HasEarlierPages(page());
   if (is_at_only_page) {
@@ -66,16 +73,18 @@ bool PageSource::SeekBefore(std::string_view row_prefix) {
   } else {
     iterator_->SeekForPrev(row_prefix);
   }
-  return Landed();
+  return Landed(tombstones, row_prefix, false);
 }
 
-bool PageSource::Landed() {
-  if (!iterator_->Valid() || Effort::ReadFailed()) {
-    CheckRead(iterator_->status(), effort_);
-    return false;
+bool PageSource::Landed(uint64_t tombstones, std::string_view from, bool forwards) {
+  const bool found = iterator_->Valid();
+  if (!found || Effort::ReadFailed()) CheckRead(iterator_->status(), effort_);
+  if (const uint64_t crossed = TombstonesCrossed() - tombstones; crossed != 0 && options_.janitor) {
+    const std::string_view end = forwards ? options_.high : options_.low;
+    options_.janitor->NoteTombstones(crossed, from, found ? key() : end);
   }
-  effort_.SpendOnEntry(iterator_->value().size());
-  return true;
+  if (found) effort_.SpendOnEntry(iterator_->value().size());
+  return found;
 }
 
 }  // namespace cellar::embedded

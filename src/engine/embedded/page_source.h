@@ -10,6 +10,8 @@
 
 namespace cellar::embedded {
 
+class Janitor;
+
 // Throws the Error that a failed RocksDB call amounts to.
 void Check(const rocksdb::Status& status);
 
@@ -25,6 +27,8 @@ class PageSource {
     std::string high;
     const rocksdb::Snapshot* snapshot = nullptr;
     bool cache_blocks = true;
+    // Is told of the tombstones that moves have to cross.
+    Janitor* janitor = nullptr;
   };
 
   PageSource(rocksdb::DB& db, Options options, Effort& effort);
@@ -43,7 +47,8 @@ class PageSource {
   [[nodiscard]] Effort& effort() const { return effort_; }
 
  private:
-  bool Landed();
+  // `tombstones` is the thread's count before the move, which began at `from`.
+  bool Landed(uint64_t tombstones, std::string_view from, bool forwards);
 
   Options options_;
   rocksdb::Slice low_;

@@ -72,7 +72,10 @@ void RowEditor::Hold(size_t bytes) {
 size_t RowEditor::page_bytes_max() const { return std::max(kPageBytesMax, 8 * row_prefix_.size()); }
 
 PageSource& RowEditor::source() {
-  if (!source_) source_.emplace(means_.db, PageSource::Options{row_prefix_, KeyAfterRow(row_prefix_)}, means_.effort);
+  if (!source_) {
+    PageSource::Options options{.low = row_prefix_, .high = KeyAfterRow(row_prefix_), .janitor = &means_.janitor};
+    source_.emplace(means_.db, std::move(options), means_.effort);
+  }
   return *source_;
 }
 

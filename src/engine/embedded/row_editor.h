@@ -26,6 +26,7 @@ class RowEditor {
   struct Means {
     rocksdb::DB& db;
     TailCache& tails;
+    Janitor& janitor;
     Effort& effort;
     // Holding more than the first throws NeedsMemory, and more than the second kTooLarge.
     size_t held_bytes_allowed;

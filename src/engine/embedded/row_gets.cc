@@ -53,8 +53,10 @@ void RowGets::ContinueLargeRow(const Get& get, Effort& effort) {
   if (!large_row_) large_row_ = std::make_unique<LargeRow>(store_, table_name_, get);
   {
     const std::string& prefix = large_row_->prefix;
-    PageSource source(store_->db(),
-                      {prefix, KeyAfterRow(prefix), large_row_->view->snapshot, get.selection->cache_blocks}, effort);
+    PageSource source(
+        store_->db(),
+        {prefix, KeyAfterRow(prefix), large_row_->view->snapshot, get.selection->cache_blocks, &store_->janitor()},
+        effort);
     const RowReader::Turn turn(large_row_->reader, source);
     Send(get, large_row_->reader);
   }

@@ -42,7 +42,7 @@ class Store {
   [[nodiscard]] Timestamp now() const { return options_.clock(); }
   [[nodiscard]] std::chrono::milliseconds token_window() const { return options_.token_window; }
   RowEditor::Means EditingMeans(Effort& effort, size_t allowance) {
-    return {db(), tails_, effort, allowance, options_.rewrite_bytes_max};
+    return {db(), tails_, janitor_, effort, allowance, options_.rewrite_bytes_max};
   }
   RowLocks& locks() { return locks_; }
   FutureDeletes& future_deletes() { return future_deletes_; }

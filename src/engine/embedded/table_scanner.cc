@@ -26,7 +26,7 @@ class TableScanner final : public Scanner {
     if (rows_.ranges().empty()) return;
     rows_left_ = scan_.row_limit;
     pages_ = {LowKey(rows_.ranges().front()), HighKey(rows_.ranges().back()), view_->snapshot,
-              scan_.selection.cache_blocks};
+              scan_.selection.cache_blocks, &store->janitor()};
     next_key_ = scan_.reversed ? pages_.high : pages_.low;
   }
 
