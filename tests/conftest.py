@@ -44,6 +44,13 @@ def launch(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Launch]:
         own.kill()
 
 
+@pytest.fixture
+def launch_without_slack(launch: Launch, monkeypatch: pytest.MonkeyPatch) -> Launch:
+    """The same, but jemalloc gives freed memory back at once, so the peak does not depend on the machine's speed."""
+    monkeypatch.setenv("MALLOC_CONF", "dirty_decay_ms:0")
+    return launch
+
+
 @pytest.fixture(scope="session")
 def zookeeper(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ZooKeeper]:
     """Shared, so each test announces under a root of its own."""

@@ -8,6 +8,7 @@ import pytest
 from support.data_types import Key
 from support.process import MIB, Launch, Server
 from support.riak import Riak
+from support.waiting import in_parallel
 
 
 def numbers(count: int) -> list[str]:
@@ -81,8 +82,8 @@ def test_a_whole_read_has_every_member(riak: Riak, size: int) -> None:
     assert key.value() == numbers(size)
 
 
-def test_a_set_larger_than_memory_streams_from_one_instant(launch: Launch) -> None:
-    server = launch("--memory", "128MiB")
+def test_a_set_larger_than_memory_streams_from_one_instant(launch_without_slack: Launch) -> None:
+    server = launch_without_slack("--memory", "128MiB")
     members = [number + "x" * 1000 for number in numbers(150_000)]
     with Riak(server.riak_http_port) as reader, Riak(server.riak_http_port) as writer:
         key = Key(writer, "sets")
@@ -91,9 +92,23 @@ def test_a_set_larger_than_memory_streams_from_one_instant(launch: Launch) -> No
         reader.connection.request("GET", key.path)
         response = reader.connection.getresponse()
         assert response.headers["Transfer-Encoding"] == "chunked"
-        key.delete()
+        key.update({"remove_all": members[-2000:], "add": "new"})
         assert json.loads(response.read())["value"] == members
-    assert server.peak_memory() < 160 * MIB
+    assert server.peak_memory() < 128 * MIB
+
+
+def test_updates_that_wait_for_memory_hold_none(launch_without_slack: Launch) -> None:
+    server = launch_without_slack("--memory", "128MiB")
+    members = [number + "x" * 120 for number in numbers(16_000)]
+
+    def update(_: int) -> int:
+        with Riak(server.riak_http_port) as riak:
+            key = Key(riak, "sets")
+            key.update({"add_all": members})
+            return int(key.get("?view=size").json()["size"])
+
+    assert in_parallel(32, update) == [len(members)] * 32
+    assert server.peak_memory() < 128 * MIB
 
 
 def test_a_large_field_goes_at_once_while_others_add_to_it(riak_server: Server, riak: Riak) -> None:

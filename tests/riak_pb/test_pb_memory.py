@@ -9,13 +9,13 @@ from support.process import MIB, Launch, Server
 from support.riak_pb import PbConnection, RiakError, delimited, encode, frame, map_update, new_key, request
 from support.waiting import in_parallel
 
-PEAK_LIMIT = 192 * MIB
+PEAK_LIMIT = 128 * MIB
 ITEMS_MAX = 16 * MIB // 128
 
 
 @pytest.fixture
-def small(launch: Launch) -> Server:
-    return launch("--memory", "128MiB")
+def small(launch_without_slack: Launch) -> Server:
+    return launch_without_slack("--memory", "128MiB")
 
 
 def test_a_declared_length_takes_no_memory(small: Server) -> None:
@@ -43,14 +43,14 @@ def test_millions_of_empty_items_are_refused_undecoded(small: Server, name: str)
 
 def test_a_long_field_name_counts_for_each_member(small: Server) -> None:
     op = map_update("n" * 30_000, "SET", set_op={"adds": [str(number) for number in range(20_000)]})
-    with PbConnection(small.riak_pb_port) as pb, pytest.raises(RiakError, match="over the limit"):
+    with PbConnection(small.riak_pb_port) as pb, pytest.raises(RiakError, match="split it or raise --memory"):
         pb.call("DtUpdateReq", **new_key("maps"), op=op)
     assert small.peak_memory() < 100 * MIB
 
 
 def test_updates_that_grow_as_they_are_decoded_take_turns_and_apply_once(small: Server) -> None:
     key, clients = new_key("maps"), 32
-    op = map_update("n" * 200, "SET", set_op={"adds": [str(number) for number in range(10_000)]})
+    op = map_update("n" * 190, "SET", set_op={"adds": [str(number) for number in range(10_000)]})
     op["map_op"]["updates"] += map_update("calls", "COUNTER", counter_op={})["map_op"]["updates"]
     update = frame(82, encode("DtUpdateReq", key | {"op": op}))
 

@@ -129,15 +129,32 @@ Task<Summary> Read(const Call& call, const Target& target, Reply& reply) {
   co_return summary;
 }
 
+// Waiting gives up the lease, so any number of requests could wait with their bodies in memory. Spooled afresh, a body
+// stays there only as far as the budget for spools allows.
+Task<> WaitWithBodyParked(const Call& call, DataTypes::Weight weight) {
+  const auto park = [&call] {
+    const std::string body(call.body());
+    call.body_spool.Clear();
+    call.body_spool.Append(body);
+  };
+  co_await call.Decode(park);
+  co_await call.connection.resources().Admit(call.memory, weight.bytes, weight.items);
+  co_await call.body_spool.Load();
+}
+
 Task<DataTypes::Request> ReadUpdate(const Call& call) {
   if (!call.HasBodyOf(kJson)) throw net::HttpError(406, "an update must have Content-Type: {}", kJson);
   DataTypes::Request request;
   const auto parse = [&] { request = ParseUpdate(*call.props.datatype, call.body()); };
   co_await call.Decode(parse);
-  request.token = call.TokenFor("data type");
   const net::Resources& resources = call.connection.resources();
   const DataTypes::Weight weight = DataTypes::Weigh(request.operation, resources.request_bytes_max);
-  co_await resources.Admit(call.memory, weight.bytes, weight.items);
+  if (!resources.TryAdmit(call.memory, weight.bytes, weight.items)) {
+    request = {};
+    co_await WaitWithBodyParked(call, weight);
+    co_await call.Decode(parse);
+  }
+  request.token = call.TokenFor("data type");
   co_return request;
 }
 

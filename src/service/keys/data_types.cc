@@ -83,16 +83,18 @@ void DataTypes::CheckHolds(const Target& target, const crdt::State& state) {
 }
 
 DataTypes::Weight DataTypes::Weigh(const crdt::Operation& operation, size_t request_bytes_max) {
-  // Each entry is held as a step, a column, before and after the change, and as a cell.
-  constexpr size_t kCopies = 2;
+  // Each entry is held as a step, a column, before and after the change, and as a cell: about three times what a
+  // request to a table holds. So the largest update takes about as much as the budget for all requests.
+  constexpr size_t kCopies = 3;
   constexpr size_t kItemsPerEntry = 3;
+  const size_t bytes_max = request_bytes_max / 8;
   const size_t entries_max = request_bytes_max / kKiB;
   const crdt::Footprint footprint = crdt::FootprintOf(operation);
-  if (footprint.entries > entries_max + 1 || footprint.bytes > request_bytes_max / kCopies) {
+  if (footprint.entries > entries_max + 1 || footprint.bytes > bytes_max) {
     throw Error(
         Code::kTooLarge,
         "the update names {} members and fields in {} bytes, and the limits are {} and {}; split it or raise --memory",
-        footprint.entries - 1, footprint.bytes, entries_max, request_bytes_max / kCopies);
+        footprint.entries - 1, footprint.bytes, entries_max, bytes_max);
   }
   return {footprint.bytes * kCopies, footprint.entries * kItemsPerEntry};
 }
