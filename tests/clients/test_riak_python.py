@@ -2,26 +2,31 @@
 
 import collections
 import collections.abc
+import warnings
 from collections.abc import Iterator
 from typing import Any
+from unittest import mock
 
 import pytest
 
 from support.client import unique_name
 from support.process import HOST, Server
 
-# The package dates from 2016, and uses names that Python 3.10 moved. docs/riak.md gives users the same lines.
-for moved in ("Iterable", "Mapping", "MutableMapping", "Sequence", "Set", "Sized"):
+# The package dates from 2016, and uses what Python has since removed. docs/riak.md gives users the same lines.
+for moved in ("Iterable", "Mapping", "Sequence", "Set", "Sized"):
     setattr(collections, moved, getattr(collections.abc, moved))
-
-import riak  # noqa: E402
+namedtuple = collections.namedtuple
+with (
+    mock.patch("collections.namedtuple", lambda *fields, verbose=False, **rest: namedtuple(*fields, **rest)),
+    warnings.catch_warnings(action="ignore", category=DeprecationWarning),
+):
+    import riak
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 
 @pytest.fixture(params=["pbc", "http"])
-def client(request: pytest.FixtureRequest, riak_server: Server, monkeypatch: pytest.MonkeyPatch) -> Iterator[Any]:
-    monkeypatch.setattr(riak, "disable_list_exceptions", True)
+def client(request: pytest.FixtureRequest, riak_server: Server) -> Iterator[Any]:
     node = {"host": HOST, "pb_port": riak_server.riak_pb_port, "http_port": riak_server.riak_http_port}
     connected = riak.RiakClient(protocol=request.param, nodes=[node])
     yield connected
@@ -123,7 +128,7 @@ def test_maps(client: Any) -> None:
         ("inner", "map"): {("name", "register"): "Zoë", ("tags", "set"): {"x"}},
     }
     profile.delete()
-    assert profile.reload().value == {}
+    assert profile.bucket.get_keys() == []
 
 
 def test_hyperloglogs(client: Any) -> None:

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from support.process import HOST, MIB, Server
+from support.process import HOST, MIB, Launch, Server
 from support.riak_pb import CODES, PbConnection, RiakError, encode, frame, map_update, new_key, request
 
 INCREMENT = {"op": {"counter_op": {"increment": 1}}, "return_body": True}
@@ -80,7 +80,7 @@ def test_http_is_sent_to_its_own_port(riak_server: Server) -> None:
         assert (response.status, b"--riak-http" in response.read()) == (400, True)
 
 
-def test_every_damaged_message_gets_one_reply(pb: PbConnection) -> None:
+def test_every_damaged_message_gets_one_reply(launch: Launch) -> None:
     inner = map_update("s", "SET", set_op={"adds": ["a"], "removes": ["b"]})
     content = {"value": "v", "usermeta": [{"key": "a", "value": "b"}], "indexes": [{"key": "n_int", "value": "5"}]}
     whole = {
@@ -88,13 +88,15 @@ def test_every_damaged_message_gets_one_reply(pb: PbConnection) -> None:
         "RpbPutReq": {**new_key("default"), "content": content, "return_body": True},
         "RpbSetBucketReq": {"bucket": new_key("default")["bucket"], "props": {"n_val": 2, "repl": "TRUE", "r": 1}},
     }
-    rng = random.Random(5)
-    for message, fields in whole.items():
-        for _ in range(400):
-            payload = bytearray(encode(message, fields))
-            payload[rng.randrange(len(payload))] = rng.randrange(256)
-            pb.socket.sendall(frame(CODES[message], bytes(payload)))
-            name, reply = pb.receive_frame()
-            assert name in ("RpbErrorResp", message.replace("Req", "Resp"))
-            assert b"internal error" not in reply
-    pb.ping()
+    # A server of its own, as some of these create buckets with any bytes for a name.
+    with PbConnection(launch().riak_pb_port) as pb:
+        rng = random.Random(5)
+        for message, fields in whole.items():
+            for _ in range(400):
+                payload = bytearray(encode(message, fields))
+                payload[rng.randrange(len(payload))] = rng.randrange(256)
+                pb.socket.sendall(frame(CODES[message], bytes(payload)))
+                name, reply = pb.receive_frame()
+                assert name in ("RpbErrorResp", message.replace("Req", "Resp"))
+                assert b"internal error" not in reply
+        pb.ping()

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <boost/json/value.hpp>
+#include <boost/locale/encoding_utf.hpp>
 
+#include "base/error.h"
 #include "protocol/riak_pb/handlers.h"
 #include "protocol/riak_pb/quorums.h"
 
@@ -82,6 +84,13 @@ JsonProps ChangesOf(const Props& props) {
       if ((props.*property.has)()) changes[property.name] = ToJson((props.*property.get)());
     }
   };
+  for (const auto& property : kTexts) {
+    const std::string& text = (props.*property.get)();
+    // The conversion drops what is not UTF-8, which JSON could not keep.
+    if (boost::locale::conv::utf_to_utf<char>(text) != text) {
+      throw Error(Code::kInvalidArgument, "property {} must be UTF-8", property.name);
+    }
+  }
   add(kNumbers);
   add(kFlags);
   add(kTexts);
