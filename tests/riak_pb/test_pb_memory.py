@@ -48,6 +48,17 @@ def test_a_long_field_name_counts_for_each_member(small: Server) -> None:
     assert small.peak_memory() < 100 * MIB
 
 
+@pytest.mark.parametrize(("count", "size"), [(16_384, 5), (32, 65_534)])
+def test_an_update_at_a_limit_applies_and_one_past_it_does_not(small: Server, count: int, size: int) -> None:
+    key, members = new_key("sets"), [b"%0*d" % (size, number) for number in range(count + 1)]
+    with PbConnection(small.riak_pb_port) as pb:
+        pb.call("DtUpdateReq", **key, op={"set_op": {"adds": members[:count]}})
+        with pytest.raises(RiakError, match=f"limits are 16384 and {2 * MIB}"):
+            pb.call("DtUpdateReq", **key, op={"set_op": {"adds": members}})
+        assert pb.call("DtFetchReq", **key)["value"]["set_value"] == members[:count]
+    assert small.peak_memory() < PEAK_LIMIT
+
+
 def test_updates_that_grow_as_they_are_decoded_take_turns_and_apply_once(small: Server) -> None:
     key, clients = new_key("maps"), 32
     op = map_update("n" * 190, "SET", set_op={"adds": [str(number) for number in range(10_000)]})

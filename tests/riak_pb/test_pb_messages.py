@@ -127,7 +127,10 @@ def test_long_listings_come_in_several_frames(pb: PbConnection) -> None:
     for key in keys:
         pb.call("RpbPutReq", bucket=bucket, key=key, content=content)
     query = {"bucket": bucket, "index": "t_bin", "qtype": "eq", "key": "x"}
-    for frames in pb.call_streamed("RpbListKeysReq", bucket=bucket), pb.call_streamed("RpbIndexReq", **query, stream=True):
+    for frames in (
+        pb.call_streamed("RpbListKeysReq", bucket=bucket),
+        pb.call_streamed("RpbIndexReq", **query, stream=True),
+    ):
         assert len(frames) > 2
         assert [key for part in frames for key in part.get("keys", [])] == keys
     assert pb.call("RpbIndexReq", **query) == {"keys": keys}

@@ -93,9 +93,9 @@ Task<> PutObject(const Call& call, pb::RpbPutReq& request) {
   if (request.if_none_match()) write.precondition.none_match.emplace(1, "*");
   Content& content = *request.mutable_content();
   Metadata metadata = TakeMetadata(content);
-  const Objects::Stored stored = co_await call.services.objects.Put(
-      key, props, write, std::move(metadata), std::move(*content.mutable_value()), DetailOf(request),
-      call.request.lease());
+  const Objects::Stored stored =
+      co_await call.services.objects.Put(key, props, write, std::move(metadata), std::move(*content.mutable_value()),
+                                         DetailOf(request), call.request.lease());
   RequireDone(stored.verdict);
   if (stored.object) SendObject<pb::RpbPutResp>(call.reply, *stored.object);
   if (!request.has_key()) call.reply.Bytes(pb::RpbPutResp::kKeyFieldNumber, key.key);

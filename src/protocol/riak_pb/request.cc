@@ -10,7 +10,8 @@ Task<> Request::Decode(Layout layout, google::protobuf::MessageLite& message) {
   // Services may give up the lease while they wait, which must not leave much memory unaccounted for.
   constexpr size_t kOtherBytesMax = 128 * kKiB;
   if (layout != Layout::kPutReq && layout != Layout::kUpdateReq && size() > kOtherBytesMax) {
-    throw Error(Code::kTooLarge, "the message is over the limit of {} bytes for one that stores no value", kOtherBytesMax);
+    throw Error(Code::kTooLarge, "the message is over the limit of {} bytes for one that stores no value",
+                kOtherBytesMax);
   }
   bytes_ = std::max(bytes_, size());
   co_await resources_.Admit(lease_, bytes_, items_);

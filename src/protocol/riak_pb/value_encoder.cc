@@ -7,15 +7,13 @@ namespace cellar::riak_pb {
 
 void ValueEncoder::Counter(crdt::Total total) {
   if (!crdt::FitsInt64(total)) {
-    throw Error(Code::kRefused, "a counter is {}, beyond the 64 bits that protobuf has for it; read it over HTTP", total);
+    throw Error(Code::kRefused, "a counter is {}, beyond the 64 bits that protobuf has for it; read it over HTTP",
+                total);
   }
-  reply_.Signed(open_.empty() ? fields_.counter : pb::MapEntry::kCounterValueFieldNumber,
-                     static_cast<int64_t>(total));
+  reply_.Signed(open_.empty() ? fields_.counter : pb::MapEntry::kCounterValueFieldNumber, static_cast<int64_t>(total));
 }
 
-void ValueEncoder::Register(std::string_view value) {
-  reply_.Bytes(pb::MapEntry::kRegisterValueFieldNumber, value);
-}
+void ValueEncoder::Register(std::string_view value) { reply_.Bytes(pb::MapEntry::kRegisterValueFieldNumber, value); }
 
 void ValueEncoder::Flag(bool enabled) { reply_.Unsigned(pb::MapEntry::kFlagValueFieldNumber, enabled ? 1 : 0); }
 

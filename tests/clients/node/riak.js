@@ -7,7 +7,6 @@ const Riak = require("basho-riak-client");
 
 const { CRDT, KV } = Riak.Commands;
 const [host, port, bucket, scenario] = process.argv.slice(2);
-let client;
 
 const call = (method, options) => promisify(client[method]).call(client, { bucket, ...options });
 const execute = promisify((Command, options, callback) => client.execute(new Command({ bucket, ...options }, callback)));
@@ -82,7 +81,7 @@ const scenarios = {
   },
 };
 
-client = new Riak.Client([`${host}:${port}`], async (error) => {
+const client = new Riak.Client([`${host}:${port}`], async (error) => {
   if (error) throw error;
   console.log(JSON.stringify(await scenarios[scenario]()));
   client.stop(() => {});

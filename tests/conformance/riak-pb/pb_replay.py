@@ -85,5 +85,7 @@ def run(port: int, scenario: Json) -> list[str]:
             expected = resolve(response.get("fields", {}), variables)
             if name != response.get("name") or not (name == ERROR or matches(expected, fields, response.get("match"))):
                 return [f"step {number}: {sent}", f"expected: {response}", f"but got:  {name} {fields}"]
-            variables |= {variable: fields[place.removeprefix("field:")] for variable, place in step.get("save", {}).items()}
+            variables |= {
+                variable: fields[place.removeprefix("field:")] for variable, place in step.get("save", {}).items()
+            }
     return []
