@@ -1,9 +1,11 @@
 import argparse
 import os
 import signal
+import statistics
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from bench.cellar import peak_rss_mib, running_cellar
@@ -32,13 +34,18 @@ def compare(
         for endpoint in endpoints:
             loadgen.run(workload, endpoint, options.warm_up)
     runs: dict[Endpoint, list[Measurement]] = {endpoint: [] for endpoint in endpoints}
+    shares: list[float] = []
     # Taking turns spreads a noisy spell of the machine over both servers.
     for _ in range(options.runs):
         for endpoint in endpoints:
             run = measure(loadgen, workload, endpoint, options)
             runs[endpoint].append(run)
             print(f"{workload.name}, {endpoint.name}: {run.per_second:,.0f} a second", file=sys.stderr)
-    return Comparison(workload, *map(median_of, runs.values()))
+        if workload.tokens:
+            plain = measure(loadgen, replace(workload, tokens=False), endpoints[0], options)
+            shares.append(runs[endpoints[0]][-1].per_second / plain.per_second)
+    cellar, *peer = map(median_of, runs.values())
+    return Comparison(workload, cellar, *peer, token_cost=1 - statistics.median(shares) if shares else None)
 
 
 def benchmark(options: argparse.Namespace, directory: Path) -> None:
@@ -70,6 +77,9 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
     if not comparisons:
         return
     print(markdown_table(comparisons, yardstick), end="\n\n")
+    for comparison in comparisons:
+        if comparison.token_cost is not None:
+            print(f"In {comparison.workload.name}, the token costs {comparison.token_cost:.0%} of the rate.")
     print(f"Thrift has {tables[Protocol.THRIFT]}, and REST {tables[Protocol.REST]}.")
     print(f"Riak's buckets have {options.riak_keys:,} keys.")
     print(f"{options.connections:,} connections; medians of {options.runs} x {options.duration:g} s.")

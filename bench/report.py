@@ -1,7 +1,7 @@
 """Lays results out as a Markdown table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bench.loadgen_runner import Measurement
 from bench.workloads import Workload
@@ -12,6 +12,8 @@ class Comparison:
     workload: Workload
     cellar: Measurement
     peer: Measurement | None = None
+    # The share of Cellar's rate that retry tokens take.
+    token_cost: float | None = field(default=None, kw_only=True)
 
 
 def columns(comparison: Comparison, yardstick: float | None) -> dict[str, str]:
