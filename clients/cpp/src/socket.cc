@@ -1,6 +1,5 @@
 #include "socket.h"
 
-#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -28,8 +27,8 @@ void FailUnlessTransient() {
 
 bool IsPort(std::string_view text) {
   uint16_t port = 0;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, port).ptr == end && port != 0;
+  const char* rest = std::from_chars(text.data(), text.data() + text.size(), port).ptr;
+  return rest == text.data() + text.size() && port != 0;
 }
 
 }  // namespace

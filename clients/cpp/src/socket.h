@@ -1,12 +1,11 @@
 #pragma once
 
+#include <netdb.h>
 #include <thrift/transport/TVirtualTransport.h>
 
 #include <chrono>
 #include <string>
 #include <string_view>
-
-struct addrinfo;
 
 namespace cellar::internal {
 
