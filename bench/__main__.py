@@ -4,18 +4,20 @@ import signal
 import statistics
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from bench.cellar import peak_rss_mib, running_cellar
 from bench.loadgen_runner import Endpoint, LoadGenerator, Measurement, TableShape, median_of
 from bench.node_client import NodeBench
-from bench.options import BUILD, parse_options
+from bench.options import BUILD, OWN_CLUSTER, parse_options
 from bench.processes import BenchError
 from bench.report import Comparison, markdown_table
 from bench.workloads import LOAD, LOADS, WORKLOADS, Protocol, Workload
 from bench.yardstick import synced_increments_per_second
+from tools.hbase_cluster import FULL_SPEED, Cluster, ClusterError
 
 
 def measure(loadgen: LoadGenerator, workload: Workload, endpoint: Endpoint, options: argparse.Namespace) -> Measurement:
@@ -48,29 +50,51 @@ def compare(
     return Comparison(workload, cellar, *peer, token_cost=1 - statistics.median(shares) if shares else None)
 
 
+@contextmanager
+def chosen_cluster(options: argparse.Namespace, directory: Path) -> Iterator[tuple[str | None, Sequence[int]]]:
+    """Its address, if Cellar is to be a gateway, and the pids of its region servers."""
+    if options.hbase != OWN_CLUSTER:
+        yield options.hbase, options.region_servers
+        return
+    with Cluster(directory / "hbase", FULL_SPEED) as cluster:
+        yield cluster.zk_url, [server.pid for server in cluster.region_servers]
+
+
 def benchmark(options: argparse.Namespace, directory: Path) -> None:
     tables = {
         Protocol.THRIFT: TableShape(options.rows, options.cells, options.value_size),
         Protocol.REST: TableShape(options.rest_rows, cells=1, value_size=1000),
         **dict.fromkeys((Protocol.RIAK_HTTP, Protocol.RIAK_PB), TableShape(options.riak_keys, cells=1, value_size=1)),
     }
-    peers = {Protocol.THRIFT: options.peer, Protocol.REST: options.rest_peer}
-    loadgen = LoadGenerator(BUILD / "cellar-bench", options.connections, options.threads, tables)
+    peers = {
+        Protocol.THRIFT: [Endpoint("peer", options.peer, options.peer_pid)] if options.peer else [],
+        Protocol.REST: [Endpoint("peer", options.rest_peer)] if options.rest_peer else [],
+    }
     workloads = [workload for workload in WORKLOADS if workload.name in options.workload]
+    if options.hbase:
+        # Last, so that the others have a table without the family for tokens, as a peer's is.
+        workloads.sort(key=lambda workload: workload.tokens)
     yardstick = synced_increments_per_second(directory, options.runs) if options.redis else None
     comparisons: list[Comparison] = []
-    with running_cellar(options.server, directory, options.serve_options) as cellar:
+    with (
+        chosen_cluster(options, directory) as (hbase, region_servers),
+        running_cellar(options.server, directory, hbase, options.serve_options) as cellar,
+    ):
+        loadgen = LoadGenerator(BUILD / "cellar-bench", options.connections, options.threads, tables, region_servers)
         for protocol in Protocol:
-            peer = peers.get(protocol)
-            endpoints = [cellar[protocol], Endpoint("peer", peer)] if peer else [cellar[protocol]]
+            endpoints = [cellar.endpoints[protocol], *peers.get(protocol, [])]
             chosen = [workload for workload in workloads if workload.protocol == protocol]
             if chosen and protocol in LOADS and LOADS[protocol] not in chosen:
                 for endpoint in endpoints:
                     loadgen.run(LOADS[protocol], endpoint, options.duration)
-            comparisons += [compare(loadgen, workload, endpoints, options) for workload in chosen]
-        peak_rss = peak_rss_mib(cellar[Protocol.THRIFT].pid)
-        node = NodeBench(cellar[Protocol.THRIFT], options.connections, options.duration, options.runs)
-        node_report = node.report(options.workload)
+            first_with_tokens = next((workload for workload in chosen if workload.tokens), None)
+            for workload in chosen:
+                if hbase and workload == first_with_tokens:
+                    cellar.enable_tokens()
+                comparisons.append(compare(loadgen, workload, endpoints, options))
+        thrift = cellar.endpoints[Protocol.THRIFT]
+        peak_rss = peak_rss_mib(thrift.pid)
+        node_report = NodeBench(thrift, options.connections, options.duration, options.runs).report(options.workload)
 
     if node_report:
         print(node_report, end="\n\n")
@@ -84,6 +108,8 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
     print(f"Riak's buckets have {options.riak_keys:,} keys.")
     print(f"{options.connections:,} connections; medians of {options.runs} x {options.duration:g} s.")
     print(f"Cellar's peak RSS was {peak_rss:,.0f} MiB.")
+    if options.peer_pid:
+        print(f"The Thrift peer's was {peak_rss_mib(options.peer_pid):,.0f} MiB.")
     if yardstick:
         print(f"The yardstick was {yardstick:,.0f} a second.")
 
@@ -96,7 +122,7 @@ def main() -> None:
         # Not the system's temporary directory: that may be in memory, where a sync costs nothing.
         with tempfile.TemporaryDirectory(prefix="bench-", dir=BUILD) as directory:
             benchmark(options, Path(directory))
-    except (BenchError, OSError) as error:
+    except (BenchError, ClusterError, OSError) as error:
         sys.exit(f"bench: {error}")
     except KeyboardInterrupt:
         sys.exit("bench: interrupted")

@@ -3,12 +3,15 @@
 import http.client
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from bench.loadgen_runner import Endpoint
-from bench.processes import LOOPBACK, BenchError, free_ports, serving
+from bench.processes import LOOPBACK, BenchError, free_ports, output_of, serving
 from bench.workloads import Protocol
 
+# Not the name of a peer's table, as the two may be gateways to one cluster.
+TABLE = "cellar_bench_own"
 LISTENERS = {
     Protocol.THRIFT: "--thrift",
     Protocol.REST: "--rest",
@@ -26,17 +29,33 @@ def is_healthy(admin_port: int) -> bool:
         return False
 
 
+@dataclass(frozen=True)
+class Cellar:
+    binary: Path
+    admin_address: str
+    endpoints: Mapping[Protocol, Endpoint]
+
+    def enable_tokens(self) -> None:
+        """On the Thrift table, which on HBase takes none until then."""
+        table = self.endpoints[Protocol.THRIFT].table
+        output_of([str(self.binary), "tokens", "enable", table, "--admin", self.admin_address])
+
+
 @contextmanager
 def running_cellar(
-    binary: Path, directory: Path, extra_arguments: Sequence[str]
-) -> Iterator[Mapping[Protocol, Endpoint]]:
+    binary: Path, directory: Path, hbase: str | None, extra_arguments: Sequence[str]
+) -> Iterator[Cellar]:
     admin_port, *ports = free_ports(1 + len(LISTENERS))
     addresses = {protocol: f"{LOOPBACK}:{port}" for protocol, port in zip(LISTENERS, ports, strict=True)}
-    command = [str(binary), "serve", "--data", str(directory / "data"), "--admin", f"{LOOPBACK}:{admin_port}"]
+    admin_address = f"{LOOPBACK}:{admin_port}"
+    command = [str(binary), "serve", "--data", str(directory / "data"), "--admin", admin_address]
+    if hbase:
+        command += ["--hbase", hbase]
     for protocol, option in LISTENERS.items():
         command += [option, addresses[protocol]]
     with serving([*command, *extra_arguments], directory / "cellar.log", lambda: is_healthy(admin_port)) as pid:
-        yield {protocol: Endpoint("Cellar", address, pid) for protocol, address in addresses.items()}
+        endpoints = {protocol: Endpoint("Cellar", address, pid, TABLE) for protocol, address in addresses.items()}
+        yield Cellar(binary, admin_address, endpoints)
 
 
 def peak_rss_mib(pid: int) -> float:

@@ -14,7 +14,8 @@ from bench.workloads import Protocol, Workload
 class Endpoint:
     name: str
     address: str
-    pid: int = 0  # Zero when the process is not ours.
+    pid: int = 0  # Zero when its CPU time is not wanted.
+    table: str = "cellar_bench"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Measurement:
     p99_ms: float
     client_cpu_us_per_call: float
     server_cpu_us_per_call: float
+    backend_cpu_us_per_call: float = 0
 
 
 def median_of(runs: Sequence[Measurement]) -> Measurement:
@@ -48,6 +50,7 @@ class LoadGenerator:
     connections: int
     threads: int
     tables: Mapping[Protocol, TableShape]
+    backend_pids: Sequence[int] = ()
 
     def run(self, workload: Workload, endpoint: Endpoint, seconds: float, pause: float = 0) -> Measurement:
         table = self.tables[workload.protocol]
@@ -57,6 +60,7 @@ class LoadGenerator:
             "threads": self.threads,
             "duration": seconds,
             "pause": pause,
+            "table": endpoint.table,
             "rows": table.rows,
             "cells": table.cells,
             "value-size": table.value_size,
@@ -64,4 +68,5 @@ class LoadGenerator:
             "server-pid": endpoint.pid,
         }
         command = [str(self.binary), endpoint.address, *(f"--{name}={value}" for name, value in options.items())]
+        command += [f"--backend-pid={pid}" for pid in self.backend_pids]
         return Measurement(**json.loads(output_of(command)))

@@ -7,6 +7,7 @@ from bench.node_client import NODE_WORKLOADS
 from bench.workloads import WORKLOADS
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
+OWN_CLUSTER = "local"
 
 
 def count(text: str) -> int:
@@ -23,13 +24,16 @@ def parse_options() -> argparse.Namespace:
     )
     names = [workload.name for workload in [*WORKLOADS, *NODE_WORKLOADS]]
     add = parser.add_argument
-    add("--workload", nargs="+", choices=names, default=names, metavar="NAME", help=f"any of: {', '.join(names)}")
+    add("--workload", nargs="+", choices=names, metavar="NAME", help=f"any of: {', '.join(names)}")
     add("--peer", metavar="HOST:PORT", help="also measure this Thrift 2 server; its table cellar_bench is replaced")
     add("--rest-peer", metavar="HOST:PORT", help="also measure this REST server; its cellar_bench_rest is replaced")
+    add("--peer-pid", type=int, default=0, metavar="PID", help="also report the Thrift peer's CPU time and memory")
+    add("--hbase", nargs="?", const=OWN_CLUSTER, metavar="URL", help="be a gateway to this cluster, or to a new one")
+    add("--region-servers", type=int, nargs="+", default=[], metavar="PID", help="of the cluster at URL, for CPU time")
     add("--redis", action="store_true", help="also measure Redis's synced increments, as a yardstick")
     add("--runs", type=count, default=3, help="report the median of this many (%(default)s)")
     add("--duration", type=float, default=4, help="seconds in a run (%(default)s)")
-    add("--warm-up", type=float, help="unmeasured seconds before each workload (1, or 10 with a peer)")
+    add("--warm-up", type=float, help="unmeasured seconds before each workload (1, or 10 with a peer or HBase)")
     add("--pause", type=float, default=3, help="seconds between dropping the table and timing a load (%(default)s)")
     add("--connections", type=count, default=64, help="where the workload does not fix them (%(default)s)")
     add("--threads", type=count, default=1, help="threads in the load generator (%(default)s)")
@@ -41,7 +45,14 @@ def parse_options() -> argparse.Namespace:
     add("--server", type=Path, default=BUILD / "cellar", help="the Cellar binary (build/cellar)")
     add("serve_options", nargs="*", metavar="-- OPTION", help="passed on to `cellar serve`")
     options = parser.parse_args()
+    if options.workload is None:
+        # The Node.js workloads need retry tokens on tables that they make themselves.
+        options.workload = [workload.name for workload in WORKLOADS] if options.hbase else names
+    if options.hbase and any(workload.name in options.workload for workload in NODE_WORKLOADS):
+        parser.error("the Node.js workloads do not run with --hbase")
+    if options.region_servers and options.hbase in (None, OWN_CLUSTER):
+        parser.error("--region-servers needs --hbase URL")
     if options.warm_up is None:
         # A JVM takes seconds to compile its hot paths.
-        options.warm_up = 10 if options.peer or options.rest_peer else 1
+        options.warm_up = 10 if options.peer or options.rest_peer or options.hbase else 1
     return options

@@ -25,10 +25,16 @@ def columns(comparison: Comparison, yardstick: float | None) -> dict[str, str]:
         "p99 ms": f"{cellar.p99_ms:.2f}",
         "server CPU µs a call": f"{cellar.server_cpu_us_per_call:,.1f}",
     }
+    if cellar.backend_cpu_us_per_call:
+        row["region servers' µs"] = f"{cellar.backend_cpu_us_per_call:,.1f}"
     if peer:
         row["peer per second"] = f"{peer.per_second:,.0f}"
         row["peer p50 ms"] = f"{peer.p50_ms:.2f}"
         row["peer p99 ms"] = f"{peer.p99_ms:.2f}"
+        if peer.server_cpu_us_per_call:
+            row["peer CPU µs a call"] = f"{peer.server_cpu_us_per_call:,.1f}"
+        if peer.backend_cpu_us_per_call:
+            row["region servers' µs for the peer"] = f"{peer.backend_cpu_us_per_call:,.1f}"
         row["Cellar / peer"] = f"{cellar.per_second / peer.per_second:.2f}x"
     if yardstick:
         row["share of the yardstick"] = f"{cellar.per_second / yardstick:.3f}"

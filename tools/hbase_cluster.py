@@ -244,7 +244,9 @@ def supervise(cluster: Cluster) -> None:
 
     for daemon in cluster.daemons:
         describe(daemon)
-    print(f"\ncellar serve --hbase {cluster.zk_url}\ncellar serve --hbase {cluster.rpc_url}", flush=True)
+    pids = " ".join(str(server.pid) for server in cluster.region_servers)
+    print(f"\ncellar serve --hbase {cluster.zk_url}\ncellar serve --hbase {cluster.rpc_url}")
+    print(f"./run bench --hbase {cluster.zk_url} --region-servers {pids}", flush=True)
     while True:
         time.sleep(1)
         dead = [daemon for daemon in cluster.daemons if not daemon.running]

@@ -50,14 +50,16 @@ void Describe(CLI::App& app, std::string& workload, Options& options) {
   app.add_option("--value-size", options.value_bytes, "Bytes in a cell")->check(count);
   app.add_flag("--tokens", options.tokens, "Give each Thrift put and increment a retry token");
   app.add_option("--server-pid", options.server_pid, "Also report this process's CPU time");
+  app.add_option("--backend-pid", options.backend_pids, "And these processes' together, such as region servers");
 }
 
 void PrintJson(const Measurement& result) {
   fmt::print(R"({{"calls": {}, "per_second": {:.1f}, "p50_ms": {:.3f}, "p99_ms": {:.3f}, )"
-             R"("client_cpu_us_per_call": {:.1f}, "server_cpu_us_per_call": {:.1f}}})"
+             R"("client_cpu_us_per_call": {:.1f}, "server_cpu_us_per_call": {:.1f}, )"
+             R"("backend_cpu_us_per_call": {:.1f}}})"
              "\n",
              result.calls, result.per_second, result.p50_ms, result.p99_ms, result.client_cpu_us_per_call,
-             result.server_cpu_us_per_call);
+             result.server_cpu_us_per_call, result.backend_cpu_us_per_call);
 }
 
 int Main(int argc, char** argv) {

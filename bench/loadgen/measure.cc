@@ -97,6 +97,12 @@ double CpuMicroseconds(pid_t pid) {
   return static_cast<double>(used.tv_sec) * 1e6 + static_cast<double>(used.tv_nsec) / 1e3;
 }
 
+double BackendCpuMicroseconds(const Options& options) {
+  double total = 0;
+  for (const int pid : options.backend_pids) total += CpuMicroseconds(pid);
+  return total;
+}
+
 }  // namespace
 
 Measurement Measure(Workload& workload, const Options& options) {
@@ -110,6 +116,7 @@ Measurement Measure(Workload& workload, const Options& options) {
 
   const double client_cpu_before = CpuMicroseconds(getpid());
   const double server_cpu_before = CpuMicroseconds(options.server_pid);
+  const double backend_cpu_before = BackendCpuMicroseconds(options);
   const Clock::time_point start = Clock::now();
   const auto duration = std::chrono::duration_cast<Clock::duration>(Seconds(options.duration_seconds));
   const Clock::time_point deadline = workload.total_items() ? Clock::time_point::max() : start + duration;
@@ -117,6 +124,7 @@ Measurement Measure(Workload& workload, const Options& options) {
   const Seconds elapsed = Clock::now() - start;
   const double client_cpu = CpuMicroseconds(getpid()) - client_cpu_before;
   const double server_cpu = CpuMicroseconds(options.server_pid) - server_cpu_before;
+  const double backend_cpu = BackendCpuMicroseconds(options) - backend_cpu_before;
 
   const uint64_t calls = latencies.size();
   workload.Verify(calls);
@@ -127,6 +135,7 @@ Measurement Measure(Workload& workload, const Options& options) {
       .p99_ms = PercentileMs(latencies, 99),
       .client_cpu_us_per_call = client_cpu / static_cast<double>(calls),
       .server_cpu_us_per_call = server_cpu / static_cast<double>(calls),
+      .backend_cpu_us_per_call = backend_cpu / static_cast<double>(calls),
   };
 }
 

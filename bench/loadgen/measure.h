@@ -13,7 +13,8 @@ struct Measurement {
   double p50_ms = 0;
   double p99_ms = 0;
   double client_cpu_us_per_call = 0;
-  double server_cpu_us_per_call = 0;  // Zero without Options::server_pid.
+  double server_cpu_us_per_call = 0;   // Zero without Options::server_pid.
+  double backend_cpu_us_per_call = 0;  // Of all Options::backend_pids together.
 };
 
 // Prepares, runs and verifies the workload. Each connection sends its next call as soon as the last is answered.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 namespace cellar::bench {
 
@@ -15,8 +16,9 @@ struct Options {
   size_t rows = 200'000;
   size_t cells_per_row = 10;
   size_t value_bytes = 100;
-  bool tokens = false;  // For puts and increments.
-  int server_pid = 0;   // Zero if the server's CPU time is not wanted.
+  bool tokens = false;            // For puts and increments.
+  int server_pid = 0;             // Zero if the server's CPU time is not wanted.
+  std::vector<int> backend_pids;  // What the server is a gateway to.
 };
 
 }  // namespace cellar::bench
