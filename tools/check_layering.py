@@ -21,6 +21,8 @@ LAYERS: dict[str, set[str]] = {
 # Each subfolder of these layers is one implementation, known only to itself and to the layer that wires them up.
 PLUGGABLE_LAYERS = {"engine", "protocol"}
 WIRING_LAYER = "cli"
+# What such an implementation may include besides.
+EXTRA_LAYERS: dict[str, set[str]] = {"engine/hbase": {"net"}}
 
 # Headers that are slow to compile or would leak a dependency: (header pattern, includer pattern, the latter in words).
 CONFINED_HEADERS = [
@@ -40,7 +42,8 @@ def objection(includer: PurePosixPath, header: PurePosixPath) -> str | None:
     layer, header_layer = includer.parts[0], header.parts[0]
     if header_layer not in LAYERS:
         return None
-    if header_layer != layer and header_layer not in LAYERS[layer]:
+    allowed = LAYERS[layer] | EXTRA_LAYERS.get("/".join(includer.parts[:2]), set())
+    if header_layer != layer and header_layer not in allowed:
         return f"{layer} may not depend on {header_layer}"
     if header_layer in PLUGGABLE_LAYERS and len(header.parts) > 2 and layer != WIRING_LAYER:
         implementation = PurePosixPath(*header.parts[:2])

@@ -58,18 +58,21 @@ class BlockingExecutor final : public Executor {
   std::deque<std::function<void()>> queue_;
 };
 
+// Awaits a task, and leaves its result in it.
+template <typename T>
+struct Finished : std::suspend_never {
+  Task<T>* task;
+  bool await_ready() { return task->await_ready(); }
+  void await_suspend(std::coroutine_handle<> caller) { task->await_suspend(caller); }
+};
+
 // Runs a task to its end, on a thread that may block.
 template <typename T>
 T RunBlocking(Task<T> task) {
-  struct Finished : std::suspend_never {
-    Task<T>* task;
-    bool await_ready() { return task->await_ready(); }
-    void await_suspend(std::coroutine_handle<> caller) { task->await_suspend(caller); }
-  };
   BlockingExecutor executor;
   bool done = false;
   [](Task<T>* awaited, bool* flag) -> Detached {
-    Finished finished{{}, awaited};
+    Finished<T> finished{{}, awaited};
     co_await finished;
     *flag = true;
   }(&task, &done);

@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.h"
-#include "cli/bucket_type.h"
+#include "cli/admin_commands.h"
 #include "cli/serve.h"
 #include "model/token.h"
 #include "net/registration.h"
@@ -55,17 +55,38 @@ void AddAnnouncing(CLI::App& command, ServeOptions& options) {
       ->needs(announce);
 }
 
+void AddHBase(CLI::App& command, ServeOptions& options) {
+  const auto set_url = [&options](const std::string& text) {
+    try {
+      options.hbase = hbase::ParseClusterUrl(text);
+    } catch (const Error& error) {
+      throw CLI::ValidationError("--hbase", error.what());
+    }
+  };
+  CLI::Option* const cluster =
+      command
+          .add_option_function<std::string>("--hbase", set_url, "Be a gateway to this HBase cluster, and store nothing")
+          ->type_name("zk://HOST:PORT[,...][/ROOT]|rpc://HOST:PORT[,...]");
+  command.add_option("--hbase-timeout", options.hbase_timeout, "Seconds for which a call waits for the cluster")
+      ->check(CLI::Range(1, 3600).description(""))
+      ->type_name("SECONDS")
+      ->default_val(30)
+      ->needs(cluster);
+}
+
 void AddServeCommand(CLI::App& app) {
   const auto options = std::make_shared<ServeOptions>();
   CLI::App& command = *app.add_subcommand("serve", "Run the server until SIGTERM");
-  command.add_option("--data", options->data, "Data directory, created if missing")
-      ->type_name("DIR")
-      ->default_val("data");
+  const CLI::Option* const data =
+      command.add_option("--data", options->data, "Data directory, created if missing; with --hbase, for spools only")
+          ->type_name("DIR")
+          ->default_val("data");
+  AddHBase(command, *options);
   AddListener(command, "--thrift", "HBase's Thrift 1 and Thrift 2", "127.0.0.1:9090", options->thrift);
   AddListener(command, "--rest", "HBase's REST API", "127.0.0.1:8080", options->rest);
   AddListener(command, "--riak-http", "Riak's HTTP API", "127.0.0.1:8098", options->riak_http);
   AddListener(command, "--riak-pb", "Riak's protobuf API", "127.0.0.1:8087", options->riak_pb);
-  AddListener(command, "--admin", "Health checks and bucket types", "127.0.0.1:9095", options->admin);
+  AddListener(command, "--admin", "Health checks and administration", "127.0.0.1:9095", options->admin);
   command.add_option("--memory", options->memory_bytes, "Memory budget, at least 128MiB")
       ->transform(CLI::AsSizeValue(true).description(""))
       ->type_name("SIZE")
@@ -79,13 +100,33 @@ void AddServeCommand(CLI::App& app) {
       ->type_name("SECONDS")
       ->default_val(kDefaultTokenWindow.count());
   AddAnnouncing(command, *options);
-  command.callback([options] {
+  command.callback([options, data] {
+    if (options->hbase && data->empty()) options->data = std::filesystem::temp_directory_path();
     if (options->memory_bytes < kMemoryBytesMin) {
       throw CLI::ValidationError("--memory",
                                  fmt::format("{} bytes is too little; give at least 128MiB", options->memory_bytes));
     }
     Serve(*options);
   });
+}
+
+void AddAdminAddress(CLI::App& command, std::optional<net::Address>& address) {
+  AddListener(command, "--admin", "The server's admin port", "127.0.0.1:9095", address);
+  command.get_option("--admin")->type_name("HOST:PORT")->check(!CLI::IsMember({"off"}).description(""));
+}
+
+void AddTokenCommands(CLI::App& app) {
+  struct Options {
+    std::optional<net::Address> admin;
+    std::string table;
+  };
+  const auto options = std::make_shared<Options>();
+  CLI::App& group = *app.add_subcommand("tokens", "Manage retry tokens on a running server");
+  group.require_subcommand(1);
+  CLI::App& enable = *group.add_subcommand("enable", "Make a table on HBase take tokens, by adding a hidden family");
+  enable.add_option("table", options->table, "Its name")->required();
+  AddAdminAddress(enable, options->admin);
+  enable.callback([options] { EnableTokens(*options->admin, options->table); });
 }
 
 void AddBucketTypeCommands(CLI::App& app) {
@@ -101,10 +142,7 @@ void AddBucketTypeCommands(CLI::App& app) {
   create.add_option("name", options->name, "Its name")->required();
   create.add_option("json", options->props, R"(Its properties, such as '{"props":{"datatype":"hll"}}')");
   CLI::App& list = *group.add_subcommand("list", "List the bucket types, and what each holds");
-  for (CLI::App* command : {&create, &list}) {
-    AddListener(*command, "--admin", "The server's admin port", "127.0.0.1:9095", options->admin);
-    command->get_option("--admin")->type_name("HOST:PORT")->check(!CLI::IsMember({"off"}).description(""));
-  }
+  for (CLI::App* command : {&create, &list}) AddAdminAddress(*command, options->admin);
   create.callback([options] { CreateBucketType(*options->admin, options->name, options->props); });
   list.callback([options] { ListBucketTypes(*options->admin); });
 }
@@ -117,6 +155,7 @@ int Main(int argc, char** argv) {
   app.require_subcommand(1);
   AddServeCommand(app);
   AddBucketTypeCommands(app);
+  AddTokenCommands(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

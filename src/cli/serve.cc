@@ -8,6 +8,7 @@
 
 #include "cli/announce.h"
 #include "engine/embedded/embedded_engine.h"
+#include "engine/hbase/hbase_engine.h"
 #include "net/announcer.h"
 #include "net/server.h"
 #include "protocol/admin/admin.h"
@@ -54,6 +55,18 @@ size_t UsableCores() {
   return ::sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+std::unique_ptr<Engine> OpenEngine(const ServeOptions& options, const MemoryPlan& memory, ThreadPool& pool) {
+  if (!options.hbase) {
+    const embedded::Options store{options.data,     memory.block_cache,       memory.row_cache,
+                                  memory.memtables, memory.rewrite_bytes_max, options.token_window};
+    return std::make_unique<embedded::EmbeddedEngine>(store, pool);
+  }
+  std::filesystem::create_directories(options.data);
+  // What would cache rows holds those that scanners have read ahead.
+  return hbase::Connect(
+      {*options.hbase, options.hbase_timeout, options.token_window, memory.row_cache, memory.rewrite_bytes_max}, pool);
+}
+
 }  // namespace
 
 void Serve(const ServeOptions& options) {
@@ -63,10 +76,8 @@ void Serve(const ServeOptions& options) {
   const size_t connections_max = std::min(memory.connections_max, RaiseFileLimit());
 
   ThreadPool pool(memory.pool_threads, "cellar-pool");
-  embedded::EmbeddedEngine engine({options.data, memory.block_cache, memory.row_cache, memory.memtables,
-                                   memory.rewrite_bytes_max, options.token_window},
-                                  pool);
-  Services services(engine, pool, {options.scanner_timeout, memory.scanners});
+  const std::unique_ptr<Engine> engine = OpenEngine(options, memory, pool);
+  Services services(*engine, pool, {options.scanner_timeout, memory.scanners});
   RunBlocking(services.Start());
   services.about.settings.token_window = options.token_window;
 
@@ -91,7 +102,7 @@ void Serve(const ServeOptions& options) {
 
   std::optional<net::Announcer> announcer;
   if (options.announce) {
-    announcer.emplace(RegistrationOf(options, *options.announce, listening, RunBlocking(engine.ClusterId())));
+    announcer.emplace(RegistrationOf(options, *options.announce, listening, RunBlocking(engine->ClusterId())));
   }
   server.Run([&announcer] {
     if (announcer) announcer->Withdraw();

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/bytes.h"
+#include "engine/hbase/options.h"
 #include "net/address.h"
 #include "net/zookeeper.h"
 
@@ -13,7 +14,10 @@ namespace cellar {
 constexpr size_t kMemoryBytesMin = 128 * kMiB;
 
 struct ServeOptions {
+  // On HBase it holds only spools.
   std::filesystem::path data;
+  std::optional<hbase::ClusterUrl> hbase;
+  std::chrono::seconds hbase_timeout{};
   // Empty for a listener that is off.
   std::optional<net::Address> thrift;
   std::optional<net::Address> rest;

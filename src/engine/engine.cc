@@ -21,8 +21,20 @@ void ThrowTableNotFound(const TableName& table) {
   throw Error(Code::kTableNotFound, "table does not exist: {}", Quoted(table.text()));
 }
 
+void ThrowTableDisabled(const TableName& table) {
+  throw Error(Code::kTableDisabled, "table {} is disabled", Quoted(table.text()));
+}
+
+void ThrowFamilyNotFound(const TableName& table, std::string_view family) {
+  throw Error(Code::kFamilyNotFound, "table {} has no column family {}", Quoted(table.text()), Quoted(family));
+}
+
 void ThrowNamespaceNotFound(std::string_view name) {
   throw Error(Code::kNamespaceNotFound, "namespace does not exist: {}", Quoted(name));
+}
+
+void RequireWanted(const RowSink& sink) {
+  if (sink.is_abandoned()) throw Error(Code::kUnavailable, "the read was stopped, as its client has gone");
 }
 
 }  // namespace cellar

@@ -14,7 +14,7 @@
 
 namespace cellar {
 
-// A scan in progress. It reads one snapshot, and one task at a time may use it.
+// A scan in progress. It reads each row at one instant, and one task at a time may use it.
 class Scanner {
  public:
   virtual ~Scanner() = default;
@@ -57,6 +57,8 @@ class Engine {
   Task<UpdateResult> Update(const TableName& table, RowUpdate update, const UpdateFunction& function);
   // If not, a write with a token is refused. Throws kTableNotFound.
   virtual Task<bool> TakesTokens(const TableName& table) = 0;
+  // Makes the table take them, if it does not yet.
+  virtual Task<> EnableTokens(const TableName& table) = 0;
 
   // Sorted by name.
   virtual Task<std::vector<TableInfo>> ListTables() = 0;
@@ -84,6 +86,10 @@ class Engine {
 
 // The failures that every engine and its callers word alike.
 [[noreturn]] void ThrowTableNotFound(const TableName& table);
+[[noreturn]] void ThrowTableDisabled(const TableName& table);
+[[noreturn]] void ThrowFamilyNotFound(const TableName& table, std::string_view family);
 [[noreturn]] void ThrowNamespaceNotFound(std::string_view name);
+// Throws kUnavailable if the sink's client has gone.
+void RequireWanted(const RowSink& sink);
 
 }  // namespace cellar

@@ -60,16 +60,31 @@ std::string ValueOf(std::span<const Setting> settings, const Attributes& attribu
   return setting->default_value;
 }
 
-std::string Canonical(const Setting& setting, const std::string& value, const std::string& owner) {
+std::optional<std::string> SpellingOf(const Setting& setting, const std::string& value) {
   if (setting.choices.empty()) {
     int32_t number = kForever;
     const bool is_forever = setting.name == "TTL" && absl::EqualsIgnoreCase(value, "FOREVER");
     if (is_forever || (absl::SimpleAtoi(value, &number) && number >= setting.least)) return std::to_string(number);
-    throw Error(Code::kInvalidArgument, "{} of {} is {}; it must be a whole number from {} to {}", setting.name, owner,
-                Quoted(value), setting.least, kForever);
   }
   for (const std::string& choice : setting.choices) {
     if (absl::EqualsIgnoreCase(choice, value)) return choice;
+  }
+  return std::nullopt;
+}
+
+void Respell(std::span<const Setting> settings, Attributes& attributes) {
+  for (const Setting& setting : settings) {
+    if (const auto entry = attributes.find(setting.name); entry != attributes.end()) {
+      entry->second = SpellingOf(setting, entry->second).value_or(entry->second);
+    }
+  }
+}
+
+std::string Canonical(const Setting& setting, const std::string& value, const std::string& owner) {
+  if (std::optional<std::string> spelling = SpellingOf(setting, value)) return std::move(*spelling);
+  if (setting.choices.empty()) {
+    throw Error(Code::kInvalidArgument, "{} of {} is {}; it must be a whole number from {} to {}", setting.name, owner,
+                Quoted(value), setting.least, kForever);
   }
   throw Error(Code::kInvalidArgument, "{} of {} is {}; it must be one of {}", setting.name, owner, Quoted(value),
               absl::StrJoin(setting.choices, ", "));
@@ -157,6 +172,11 @@ void Normalize(TableSchema& schema) {
     throw Error(Code::kInvalidArgument, "{} lists family {} twice", owner, Quoted(twice->name));
   }
   NormalizeSettings(TableSettings(), schema.attributes, owner);
+}
+
+void RespellSettings(TableSchema& schema) {
+  Respell(TableSettings(), schema.attributes);
+  for (FamilySchema& family : schema.families) Respell(FamilySettings(), family.attributes);
 }
 
 void NormalizeSplitKeys(std::vector<std::string>& split_keys) {

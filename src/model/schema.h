@@ -79,4 +79,7 @@ void Normalize(TableSchema& schema);
 void NormalizeSplitKeys(std::vector<std::string>& split_keys);
 void Validate(const NamespaceSchema& schema);
 
+// For a schema that another program wrote: gives the known values of settings that spelling, and leaves the rest.
+void RespellSettings(TableSchema& schema);
+
 }  // namespace cellar

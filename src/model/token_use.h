@@ -22,6 +22,8 @@ class TokenUse {
   [[nodiscard]] std::optional<WriteResult> Replay(std::string_view record) const;
   [[nodiscard]] std::string Record(const WriteResult& result) const;
 
+  [[nodiscard]] Timestamp expires_at() const { return expires_at_; }
+
   // Whether a whole window has passed since the first attempt, by both the client's clock and the server's.
   static bool IsExpired(std::string_view record, Timestamp now);
 

@@ -79,6 +79,11 @@ int64_t CounterOf(const Column& column, std::string_view value) {
   return ReadBigEndian<int64_t>(value);
 }
 
+std::string Incremented(const Column& column, std::optional<std::string_view> counter, std::string_view amount) {
+  const auto before = static_cast<uint64_t>(counter ? CounterOf(column, *counter) : 0);
+  return BigEndian(before + ReadBigEndian<uint64_t>(amount));
+}
+
 void ValidateValueSize(const Column& column, size_t bytes) {
   if (bytes > kValueBytesMax) {
     throw Error(Code::kTooLarge, "the value of {} is {} bytes, over the limit of {}", Quoted(column), bytes,

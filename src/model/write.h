@@ -17,7 +17,8 @@
 
 namespace cellar {
 
-enum class Durability : uint8_t { kAsync, kTableDefault, kSync };  // From weakest to strongest.
+// From weakest to strongest. The last two differ only on HBase, whose own sync does not wait for the disk.
+enum class Durability : uint8_t { kAsync, kTableDefault, kSync, kForcedSync };
 
 enum class ChangeKind : uint8_t {
   kPut,
@@ -39,6 +40,8 @@ struct Change {
   std::optional<Timestamp> timestamp{};  // Absent when the server picks it.
   std::optional<int64_t> ttl_ms{};
 
+  // Whether its result depends on, or is stamped to follow, the newest version.
+  [[nodiscard]] bool accumulates() const { return kind != ChangeKind::kPut && !is_delete(); }
   [[nodiscard]] bool is_delete() const { return kind >= ChangeKind::kDeleteVersion; }
 };
 
@@ -112,6 +115,8 @@ std::optional<int64_t> CellTtl(const std::map<std::string, std::string>& attribu
 
 // The number in a stored 8-byte counter. Throws kRefused for any other value.
 int64_t CounterOf(const Column& column, std::string_view value);
+// The counter, or zero, plus the amount. It wraps. Throws as CounterOf().
+std::string Incremented(const Column& column, std::optional<std::string_view> counter, std::string_view amount);
 
 // These throw kInvalidArgument or kTooLarge for what no table could accept.
 void ValidateValueSize(const Column& column, size_t bytes);

@@ -78,7 +78,8 @@ std::string ReachableHost(const Address& listener, const std::function<std::stri
 std::string Register(const Registration& registration, ZooKeeperSession& session) {
   const std::string base = registration.url.root + "/cellar";
   // Copies of a data directory have one cluster id but go their own ways. With one name, only one is announced.
-  const std::string path = base + "/servers/" + registration.cluster_id;
+  const std::string path =
+      base + "/servers/" + (registration.is_gateway ? registration.instance : registration.cluster_id);
   const std::string data = DataOf(registration, session);
   ClaimRoot(registration, session, base);
   Node node = ReadOrCreate(session, path, data, Lifetime::kSession);

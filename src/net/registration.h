@@ -21,6 +21,8 @@ struct Registration {
   std::string version;
   // No two servers with the same one can be running, so a node that has it is left over from a crash.
   std::string instance;
+  // Whether any number of servers with its cluster id serve the same data.
+  bool is_gateway = false;
 };
 
 bool IsWildcard(const std::string& host);

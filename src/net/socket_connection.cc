@@ -1,7 +1,6 @@
 #include "net/internal/socket_connection.h"
 
 #include <linux/sockios.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 
@@ -23,41 +22,6 @@ constexpr size_t kLargeBufferBytes = 256 * kKiB;
 
 // Most calls of a client that has finished sending end before this, and it is never probed.
 constexpr std::chrono::seconds kProbeDelay(1);
-
-struct Completion {
-  error_code failure;
-  size_t bytes = 0;
-};
-
-// Awaits the Asio operation that `start` begins with the handler it is given.
-template <typename Start>
-class Operation : public std::suspend_always {
- public:
-  explicit Operation(Start start) : start_(start) {}
-
-  void await_suspend(std::coroutine_handle<> task) {
-    start_([this, task](error_code failure = {}, size_t bytes = 0) {
-      completion_ = {failure, bytes};
-      task.resume();
-    });
-  }
-  [[nodiscard]] Completion await_resume() const { return completion_; }
-
- private:
-  Start start_;
-  Completion completion_;
-};
-
-// There is no idle timeout, so this is what frees the connection of a peer that has vanished.
-void EnableKeepalive(int socket) {
-  const auto set = [socket](int level, int option, int value) {
-    ::setsockopt(socket, level, option, &value, sizeof(value));
-  };
-  set(SOL_SOCKET, SO_KEEPALIVE, 1);
-  set(IPPROTO_TCP, TCP_KEEPIDLE, 120);
-  set(IPPROTO_TCP, TCP_KEEPINTVL, 30);
-  set(IPPROTO_TCP, TCP_KEEPCNT, 4);
-}
 
 }  // namespace
 

@@ -35,6 +35,7 @@ class Schemas {
   Task<> SetEnabled(const TableName& table, bool enabled) { return engine_.SetEnabled(table, enabled); }
   Task<> TruncateTable(const TableName& table, bool keep_splits) { return engine_.TruncateTable(table, keep_splits); }
   Task<> DropTable(const TableName& table) { return engine_.DropTable(table); }
+  Task<> EnableTokens(const TableName& table) { return engine_.EnableTokens(table); }
   Task<> Compact(const TableName& table, bool major) { return engine_.Compact(table, major); }
 
   Task<std::vector<NamespaceSchema>> ListNamespaces();

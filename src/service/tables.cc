@@ -53,6 +53,8 @@ Task<std::unique_ptr<Scanner>> Tables::OpenScanner(const TableName& table, Scan 
 
 Task<> Tables::ScanOnce(const TableName& table, Scan scan, int64_t count, RowSink& sink) {
   ValidateRowCount(count);
+  // It lets an engine open, read and close in one step.
+  scan.row_limit = std::min(scan.row_limit, std::max<int64_t>(count, 1));
   const std::unique_ptr<Scanner> scanner = co_await OpenScanner(table, std::move(scan));
   co_await scanner->Fetch(count, sink);
 }

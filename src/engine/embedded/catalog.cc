@@ -15,7 +15,7 @@ const std::shared_ptr<const Table>& Catalog::TableNamed(const TableName& name) c
 
 const std::shared_ptr<const Table>& Catalog::EnabledTable(const TableName& name) const {
   const std::shared_ptr<const Table>& table = TableNamed(name);
-  if (!table->enabled) throw Error(Code::kTableDisabled, "table {} is disabled", Quoted(name.text()));
+  if (!table->enabled) ThrowTableDisabled(name);
   return table;
 }
 

@@ -22,6 +22,7 @@ class EmbeddedEngine final : public Engine {
   Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) override;
   Task<std::vector<WriteResult>> Write(const TableName& table, std::span<const RowWrite> writes) override;
   Task<bool> TakesTokens(const TableName& table) override;
+  Task<> EnableTokens(const TableName& table) override;
 
   Task<std::vector<TableInfo>> ListTables() override;
   Task<std::optional<TableInfo>> FindTable(const TableName& table) override;

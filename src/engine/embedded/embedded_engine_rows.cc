@@ -92,4 +92,6 @@ Task<bool> EmbeddedEngine::TakesTokens(const TableName& table) {
   co_return true;
 }
 
+Task<> EmbeddedEngine::EnableTokens(const TableName& table) { co_await TakesTokens(table); }
+
 }  // namespace cellar::embedded

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "engine/embedded/live_cells.h"
+#include "model/cell_limits.h"
 #include "model/filter/filtered_cells.h"
 
 namespace cellar::embedded {
@@ -50,21 +51,12 @@ class RowReader {
  private:
   const CellView* PeekSelected();
   void PopSelected();
-  // `Cells` is either of the two below.
-  template <typename Cells>
-  const CellView* PeekSelected(Cells& cells);
-  template <typename Cells>
-  void PopSelected(Cells& cells);
 
-  const Selection& selection_;
+  CellLimits limits_;
   RowCursor cursor_;
   LiveCells live_;
   std::unique_ptr<FilteredCells> filtered_;
 
-  int64_t column_number_ = 0;
-  int64_t column_versions_ = 0;
-  size_t family_number_ = 0;
-  int64_t family_cells_ = 0;
   int64_t piece_cells_sent_ = 0;
 };
 

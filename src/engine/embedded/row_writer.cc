@@ -21,11 +21,6 @@ bool ShouldTrimOnPut(const Retention& retention) {
   return CountsVersions(retention) && absl::Uniform(random, 0, period) == 0;
 }
 
-std::string Incremented(const Column& column, std::optional<std::string_view> counter, std::string_view amount) {
-  const auto before = static_cast<uint64_t>(counter ? CounterOf(column, *counter) : 0);
-  return BigEndian(before + ReadBigEndian<uint64_t>(amount));
-}
-
 }  // namespace
 
 RowWriter::RowWriter(const RowEditor::Means& means, FutureDeletes& future_deletes, const Table& table,

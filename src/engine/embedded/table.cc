@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "engine/engine.h"
 
 namespace cellar::embedded {
 namespace {
@@ -27,7 +27,7 @@ void Table::SetSchema(TableSchema normalized) {
 
 const Family& Table::FamilyNamed(std::string_view name) const {
   if (const Family* family = Find(families, name)) return *family;
-  throw Error(Code::kFamilyNotFound, "table {} has no column family {}", Quoted(schema.name.text()), Quoted(name));
+  ThrowFamilyNotFound(schema.name, name);
 }
 
 std::optional<Retention> Table::RetentionIn(SpaceId space, FamilyId id) const {

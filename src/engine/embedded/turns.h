@@ -2,10 +2,9 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "base/error.h"
 #include "base/thread_pool.h"
 #include "engine/embedded/effort.h"
-#include "model/read.h"
+#include "engine/engine.h"
 
 namespace cellar::embedded {
 
@@ -25,8 +24,7 @@ inline Task<> TakeTurns(ThreadPool& pool, absl::FunctionRef<void(Effort&)> work,
   take_turn(Effort::Kind::kQuick);
   while (!finished) {
     co_await pool.Run([&take_turn] { take_turn(Effort::Kind::kBlocking); });
-    if (!finished && sink && sink->is_abandoned())
-      throw Error(Code::kUnavailable, "the read was stopped, as its client has gone");
+    if (!finished && sink) RequireWanted(*sink);
   }
 }
 

@@ -81,8 +81,8 @@ WriteResult WriteGroup::Apply(const RowWrite& write) {
     if (use) store_.tokens().Add(*write.token, use->Record(result), batch_.entries);
   });
   const Durability durability = write.durability == Durability::kTableDefault ? table.durability : write.durability;
-  held_.back().promises_sync = durability == Durability::kSync;
-  has_unawaited_write_ |= durability != Durability::kSync;
+  held_.back().promises_sync = durability != Durability::kAsync;
+  has_unawaited_write_ |= durability == Durability::kAsync;
   return result;
 }
 

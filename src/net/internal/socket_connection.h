@@ -1,17 +1,13 @@
 #pragma once
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <chrono>
 #include <optional>
 #include <vector>
 
 #include "net/connection.h"
+#include "net/internal/socket.h"
 
 namespace cellar::net {
-
-// Naming the executor's type spares every operation a type-erased copy of it.
-using Socket = boost::asio::basic_stream_socket<boost::asio::ip::tcp, boost::asio::io_context::executor_type>;
 
 class SocketConnection final : public Connection {
  public:

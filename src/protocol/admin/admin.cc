@@ -10,6 +10,7 @@ namespace cellar::admin {
 namespace {
 
 constexpr std::string_view kTypePath = "bucket-types/";
+constexpr std::string_view kTokensPath = "tokens/";
 
 int StatusOf(const Error& error) {
   if (const auto* http = dynamic_cast<const net::HttpError*>(&error)) return http->status();
@@ -17,6 +18,7 @@ int StatusOf(const Error& error) {
     case Code::kInvalidArgument:
     case Code::kTooLarge:
     case Code::kUnsupported:
+    case Code::kTableNotFound:
       return 400;
     case Code::kNamespaceExists:
       return 409;
@@ -57,6 +59,11 @@ Task<> CreateType(const net::Resources& resources, Services& services, std::stri
   response.status = 201;
 }
 
+Task<> EnableTokens(Services& services, TableName table, net::HttpResponse& response) {
+  co_await services.schemas.EnableTokens(table);
+  response.status = 204;
+}
+
 Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest& request, net::HttpResponse& response) {
   const std::string_view path = net::HttpTarget(request.target).path();
   try {
@@ -64,8 +71,11 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
       if (Allows("GET", request, response)) co_await CheckHealth(services, response);
     } else if (path == "bucket-types") {
       if (Allows("GET", request, response)) co_await ListTypes(services, response);
+    } else if (path.starts_with(kTokensPath)) {
+      TableName table = TableName::Parse(net::PercentDecode(path.substr(kTokensPath.size())));
+      if (Allows("PUT", request, response)) co_await EnableTokens(services, std::move(table), response);
     } else if (!path.starts_with(kTypePath)) {
-      response.SetText(404, "the admin port serves /health and /bucket-types");
+      response.SetText(404, "the admin port serves /health, /bucket-types and /tokens");
     } else if (Allows("PUT", request, response)) {
       std::string name = net::PercentDecode(path.substr(kTypePath.size()));
       co_await CreateType(connection.resources(), services, std::move(name), request, response);

@@ -18,7 +18,7 @@ Meaning MeaningOf(int value, const std::array<Meaning, Count>& meanings, std::st
 
 Durability DurabilityOf(const auto& mutation) {
   using enum Durability;
-  constexpr std::array kLevels = {kTableDefault, kAsync, kAsync, kSync, kSync};
+  constexpr std::array kLevels = {kTableDefault, kAsync, kAsync, kSync, kForcedSync};
   return MeaningOf(mutation.durability, kLevels, "durability");
 }
 

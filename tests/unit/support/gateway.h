@@ -30,6 +30,7 @@ class GatewayEngine final : public Engine {
     return store_.OpenScanner(table, std::move(scan));
   }
   Task<bool> TakesTokens(const TableName& table) override { return store_.TakesTokens(table); }
+  Task<> EnableTokens(const TableName& table) override { return store_.EnableTokens(table); }
   Task<std::vector<TableInfo>> ListTables() override { return store_.ListTables(); }
   Task<std::optional<TableInfo>> FindTable(const TableName& table) override { return store_.FindTable(table); }
   Task<std::vector<Region>> ListRegions(const TableName& table) override { return store_.ListRegions(table); }

@@ -1,4 +1,4 @@
-#include "cli/bucket_type.h"
+#include "cli/admin_commands.h"
 
 #include <boost/json/parse.hpp>
 
@@ -24,6 +24,11 @@ void Expect(int status, const net::HttpReply& reply, const net::Address& admin) 
 void CreateBucketType(const net::Address& admin, std::string_view name, std::string_view props) {
   Expect(201, net::Ask(admin, "PUT", "/bucket-types/" + net::PercentEncode(name), props), admin);
   fmt::print("created bucket type {}\n", name);
+}
+
+void EnableTokens(const net::Address& admin, std::string_view table) {
+  Expect(204, net::Ask(admin, "PUT", "/tokens/" + net::PercentEncode(table)), admin);
+  fmt::print("table {} takes retry tokens\n", table);
 }
 
 void ListBucketTypes(const net::Address& admin) {

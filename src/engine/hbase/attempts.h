@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "engine/hbase/setback.h"
+#include "net/client_loop.h"
+
+namespace cellar::hbase {
+
+using Clock = net::ClientLoop::Clock;
+using Deadline = Clock::time_point;
+
+// The attempts at one piece of work: whether and when there is another.
+class Attempts {
+ public:
+  Attempts(net::ClientLoop& loop, Deadline deadline) : loop_(loop), deadline_(deadline) {}
+
+  // Waits, longer each time. Throws kUnavailable instead if the work should be given up.
+  Task<> BackOff(Setback setback);
+
+ private:
+  net::ClientLoop& loop_;
+  Deadline deadline_;
+  int failures_ = 0;
+  int unexplained_ = 0;
+};
+
+// Runs `attempt`, which returns a task and must be safe to repeat, until it ends without a Setback.
+template <typename Attempt>
+auto Persist(net::ClientLoop& loop, Deadline deadline, Attempt attempt) -> decltype(attempt()) {
+  Attempts attempts(loop, deadline);
+  while (true) {
+    std::optional<Setback> failure;
+    try {
+      co_return co_await attempt();
+    } catch (const Setback& setback) {
+      failure = setback;
+    }
+    co_await attempts.BackOff(*failure);
+  }
+}
+
+}  // namespace cellar::hbase

@@ -1,0 +1,96 @@
+#include "engine/hbase/batcher.h"
+
+#include <algorithm>
+
+#include "base/bytes.h"
+
+namespace cellar::hbase {
+namespace {
+
+// A server queues 300 calls by default, for all its clients.
+constexpr int kCallsMax = 16;
+// So many are worth a call of their own, without waiting for more.
+constexpr size_t kActionsEnough = 32;
+constexpr std::chrono::microseconds kPatience(1000);
+constexpr std::chrono::milliseconds kExpiryInterval(100);
+
+// A server works through a call on one thread, and each conditional write waits there for a sync of its own.
+constexpr size_t kWeightMax = 4 * kMiB;
+constexpr size_t kActionWeight = kWeightMax / 512;
+constexpr size_t kConditionWeight = kWeightMax / 32;
+
+size_t WeightOf(const Action& action) {
+  return (action.condition.empty() ? kActionWeight : kConditionWeight) + action.condition.size() + action.cells.size() +
+         action.get.size() + action.expected_reply_bytes;
+}
+
+}  // namespace
+
+void Batcher::Submit(Submission& submission) {
+  submission.done.Add();
+  waiting_.push_back(&submission);
+  FlushSoon();
+}
+
+// After the work that is ready on the loop, which may add to the batch.
+void Batcher::FlushSoon() {
+  if (waiting_.empty() || std::exchange(flush_is_posted_, true)) return;
+  loop_.Post([this] {
+    flush_is_posted_ = false;
+    Flush(false);
+  });
+}
+
+void Batcher::Flush(bool is_overdue) {
+  for (bool goes_on = is_overdue || calls_ == 0 || waiting_.size() >= kActionsEnough;
+       goes_on && !waiting_.empty() && calls_ < kCallsMax;) {
+    Send(TakeBatch());
+  }
+  if (waiting_.empty() || std::exchange(timer_is_set_, true)) return;
+  const bool is_full = calls_ == kCallsMax;
+  loop_.At(is_full ? Clock::now() + kExpiryInterval : last_sent_ + kPatience, [this, is_full] {
+    timer_is_set_ = false;
+    if (is_full) ExpireWaiting();
+    Flush(Clock::now() >= last_sent_ + kPatience);
+  });
+}
+
+std::vector<Submission*> Batcher::TakeBatch() {
+  std::vector<Submission*> batch;
+  size_t weight = 0;
+  for (; !waiting_.empty(); waiting_.pop_front()) {
+    Submission* const next = waiting_.front();
+    weight += next->is_alone ? kWeightMax : WeightOf(next->action);
+    // The call ends by the earliest deadline, which must not cut the others short.
+    const bool fits =
+        batch.empty() ||
+        (weight <= kWeightMax && std::chrono::abs(next->deadline - batch.front()->deadline) < std::chrono::seconds(1));
+    if (!fits) break;
+    batch.push_back(next);
+  }
+  return batch;
+}
+
+Detached Batcher::Send(std::vector<Submission*> batch) {
+  ++calls_;
+  last_sent_ = Clock::now();
+  co_await SendTogether(connections_, batch);
+
+  if (calls_-- == kCallsMax) loop_.Post([this] { Flush(true); });
+  FlushSoon();
+  for (Submission* submission : batch) submission->done.Finish();
+}
+
+void Batcher::ExpireWaiting() {
+  const auto is_in_time = [now = Clock::now()](const Submission* each) { return each->deadline > now; };
+  const auto late = std::ranges::stable_partition(waiting_, is_in_time);
+  const std::vector<Submission*> expired(late.begin(), late.end());
+  waiting_.erase(late.begin(), late.end());
+  for (Submission* submission : expired) {
+    submission->failure = std::make_exception_ptr(
+        Setback(Setback::Kind::kBusy, fmt::format("{} is too slow", submission->location.server_text)));
+    submission->done.Finish();
+  }
+}
+
+}  // namespace cellar::hbase

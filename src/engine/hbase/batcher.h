@@ -1,0 +1,34 @@
+#pragma once
+
+#include <deque>
+
+#include "engine/hbase/multi_call.h"
+
+namespace cellar::hbase {
+
+// Gathers the reads, or the writes, that wait for one server into Multi calls. While the server is idle an action
+// leaves at once. Otherwise it waits, for a moment at most, to go with others: that is several times cheaper for HBase.
+class Batcher {
+ public:
+  Batcher(net::ClientLoop& loop, Connections& connections) : loop_(loop), connections_(connections) {}
+
+  // It finishes `done` later, never during this call.
+  void Submit(Submission& submission);
+
+ private:
+  void FlushSoon();
+  void Flush(bool is_overdue);
+  std::vector<Submission*> TakeBatch();
+  Detached Send(std::vector<Submission*> batch);
+  void ExpireWaiting();
+
+  net::ClientLoop& loop_;
+  Connections& connections_;
+  std::deque<Submission*> waiting_;
+  int calls_ = 0;
+  Deadline last_sent_;
+  bool flush_is_posted_ = false;
+  bool timer_is_set_ = false;
+};
+
+}  // namespace cellar::hbase

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+
+#include <memory>
+
+#include "base/bytes.h"
+#include "engine/hbase/batcher.h"
+#include "engine/hbase/meta_table.h"
+
+namespace cellar::hbase {
+
+// What the gateway remembers of a table. Any of it may be out of date.
+struct KnownTable {
+  explicit KnownTable(TableName table) : name(std::move(table)) {}
+
+  void Forget() {
+    locations.Clear();
+    schema_read_at.reset();
+  }
+
+  TableName name;
+  Locations locations;
+  Budget locating{1};
+  // The last failure of a lookup, which those that were waiting for it share.
+  std::exception_ptr lookup_failure;
+
+  // The hidden one is not among them.
+  std::vector<std::string> families;
+  bool takes_tokens = false;
+  std::optional<Deadline> schema_read_at;
+  Budget reading_schema{1};
+
+  // About the size of its larger rows, which decides how many are asked for at once.
+  size_t row_bytes = 256 * kKiB;
+};
+using TablePointer = std::shared_ptr<KnownTable>;
+
+// Gets work to the region that has its row, wherever that is by then. Only the loop's thread may use it.
+class Cluster {
+ public:
+  Cluster(const Options& options, net::ClientLoop& loop, ThreadPool& pool)
+      : options_(options), loop_(loop), pool_(pool), registry_(Registry::Of(options.url, connections_, pool)) {}
+
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] Deadline NewDeadline() const { return Clock::now() + options_.timeout; }
+  net::ClientLoop& loop() { return loop_; }
+  ThreadPool& pool() { return pool_; }
+  Connections& connections() { return connections_; }
+  Registry& registry() { return *registry_; }
+  MetaTable& meta() { return meta_; }
+
+  TablePointer Table(const TableName& name);
+
+  // One attempt. The result has a server. Throws Setback, kTableNotFound or kTableDisabled.
+  Task<LocationPointer> Locate(KnownTable& table, Place place, Deadline deadline);
+
+  // Tries until the deadline. After kOutcomeUnknown a write may have been applied, and after any other failure it has
+  // not, unless it is repeatable.
+  Task<> Perform(KnownTable& table, Action& action, Deadline deadline);
+
+ private:
+  struct Server {
+    Server(net::ClientLoop& loop, Connections& connections) : reads(loop, connections), writes(loop, connections) {}
+
+    // Apart, so that a stalled log holds up no read.
+    Batcher reads;
+    Batcher writes;
+  };
+
+  Task<LocationPointer> LookUp(KnownTable& table, Place place, Deadline deadline);
+  Task<> Attempt(KnownTable& table, Action& action, Deadline deadline, bool& is_alone);
+
+  Options options_;
+  net::ClientLoop& loop_;
+  ThreadPool& pool_;
+  Connections connections_{loop_};
+  std::unique_ptr<Registry> registry_;
+  MetaTable meta_{connections_, *registry_};
+  absl::node_hash_map<std::string, TablePointer> tables_;
+  size_t tables_to_prune_at_ = 0;
+  absl::node_hash_map<std::string, Server> servers_;
+};
+
+}  // namespace cellar::hbase

@@ -1,0 +1,87 @@
+#include "engine/hbase/hbase_engine.h"
+
+#include "engine/hbase/row_gets.h"
+#include "engine/hbase/row_writes.h"
+#include "engine/hbase/table_scanner.h"
+
+namespace cellar::hbase {
+namespace {
+
+// One thread talks to the cluster and owns all that is known of it, so calls from every client meet there and need no
+// locks.
+class HBaseEngine final : public Engine {
+ public:
+  HBaseEngine(const Options& options, ThreadPool& pool)
+      : read_ahead_(options.read_ahead_bytes), cluster_(options, loop_, pool) {}
+  ~HBaseEngine() override { loop_.Stop(); }
+
+  Task<> Start() { return OnLoop(ReadClusterId()); }
+
+  Task<> Read(const TableName& table, std::span<const Get> gets, RowSink& sink) override {
+    return ReadRows(cluster_, table, gets, sink);
+  }
+  Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) override {
+    co_return OpenTableScanner(cluster_, read_ahead_, table, std::move(scan));
+  }
+  Task<std::vector<WriteResult>> Write(const TableName& table, std::span<const RowWrite> writes) override {
+    return OnLoop(writes_.Write(table, writes));
+  }
+  Task<bool> TakesTokens(const TableName& table) override { return OnLoop(catalog_.TakesTokens(table)); }
+  Task<> EnableTokens(const TableName& table) override { return OnLoop(catalog_.EnableTokens(table)); }
+
+  Task<std::vector<TableInfo>> ListTables() override { return OnLoop(catalog_.ListTables()); }
+  Task<std::optional<TableInfo>> FindTable(const TableName& table) override {
+    return OnLoop(catalog_.FindTable(table));
+  }
+  Task<std::vector<Region>> ListRegions(const TableName& table) override { return OnLoop(catalog_.ListRegions(table)); }
+  Task<> CreateTable(const TableSchema& schema, const std::vector<std::string>& split_keys) override {
+    return OnLoop(catalog_.CreateTable(schema, split_keys));
+  }
+  Task<> AlterTable(const TableName& table, const std::function<void(TableSchema&)>& edit) override {
+    return OnLoop(catalog_.AlterTable(table, edit));
+  }
+  Task<> SetEnabled(const TableName& table, bool enabled) override {
+    return OnLoop(catalog_.SetEnabled(table, enabled));
+  }
+  Task<> TruncateTable(const TableName& table, bool keep_split_keys) override {
+    return OnLoop(catalog_.TruncateTable(table, keep_split_keys));
+  }
+  Task<> DropTable(const TableName& table) override { return OnLoop(catalog_.DropTable(table)); }
+  Task<> Compact(const TableName& table, bool major) override { return OnLoop(catalog_.Compact(table, major)); }
+
+  Task<std::vector<NamespaceSchema>> ListNamespaces() override { return OnLoop(catalog_.ListNamespaces()); }
+  Task<> CreateNamespace(const NamespaceSchema& schema) override { return OnLoop(catalog_.CreateNamespace(schema)); }
+  Task<> AlterNamespace(const NamespaceSchema& schema) override { return OnLoop(catalog_.AlterNamespace(schema)); }
+  Task<> DropNamespace(const std::string& name) override { return OnLoop(catalog_.DropNamespace(name)); }
+
+  Task<std::string> ClusterId() override { co_return cluster_id_; }
+
+ private:
+  // A task does nothing until it is awaited, so it may be made on any thread.
+  template <typename T>
+  Task<T> OnLoop(Task<T> task) {
+    return RunOn(loop_, std::move(task));
+  }
+
+  Task<> ReadClusterId() {
+    const Deadline deadline = cluster_.NewDeadline();
+    cluster_id_ = co_await Persist(loop_, deadline, [&] { return cluster_.registry().ClusterId(deadline); });
+  }
+
+  net::ClientLoop loop_{"cellar-hbase"};
+  Budget read_ahead_;
+  Cluster cluster_;
+  Catalog catalog_{cluster_};
+  RowWrites writes_{cluster_, catalog_};
+  std::string cluster_id_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> Connect(const Options& options, ThreadPool& pool) {
+  auto engine = std::make_unique<HBaseEngine>(options, pool);
+  RunBlocking(engine->Start());
+  return engine;
+}
+
+}  // namespace cellar::hbase

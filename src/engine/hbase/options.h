@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/token.h"
+#include "net/address.h"
+#include "net/zookeeper.h"
+
+namespace cellar::hbase {
+
+// A cluster's ZooKeeper, or some of its masters or region servers.
+using ClusterUrl = std::variant<net::ZooKeeperUrl, std::vector<net::Address>>;
+
+// From zk://HOST:PORT[,...][/ROOT] or rpc://HOST:PORT[,...]. Throws kInvalidArgument.
+ClusterUrl ParseClusterUrl(std::string_view text);
+
+struct Options {
+  ClusterUrl url;
+  // How long a call goes on trying without progress.
+  std::chrono::milliseconds timeout{};
+  std::chrono::milliseconds token_window = kDefaultTokenWindow;
+  // For rows that scanners have read ahead.
+  size_t read_ahead_bytes = 0;
+  // The most of one row that the gateway's own filters will hold.
+  size_t filtered_row_bytes_max = 0;
+};
+
+}  // namespace cellar::hbase

@@ -1,0 +1,159 @@
+#include "engine/hbase/row_queue.h"
+
+#include <algorithm>
+
+#include "engine/hbase/direct_write.h"
+#include "engine/hbase/rehearsal.h"
+#include "engine/hbase/rewrite.h"
+
+namespace cellar::hbase {
+namespace {
+
+constexpr std::chrono::milliseconds kClockTick(1);
+constexpr size_t kGroupWritesMax = 512;
+constexpr size_t kGroupBytesMax = kMiB;
+
+size_t BytesOf(const RowWrite& write) {
+  size_t bytes = 0;
+  for (const Change& change : write.changes)
+    bytes += write.row.size() + change.column.qualifier.size() + change.value.size();
+  return bytes;
+}
+
+size_t CountOf(const ColumnSet& columns) {
+  size_t count = 0;
+  for (const auto& [family, qualifiers] : columns.families()) count += qualifiers.size();
+  return count;
+}
+
+// How many of the first writes fit in a group, and are each accepted by `joins`.
+template <typename Joins>
+size_t CountJoining(const std::deque<PendingWrite*>& waiting, Joins joins) {
+  size_t count = 1;
+  size_t bytes = waiting.size() == 1 ? 0 : BytesOf(waiting.front()->write);
+  for (; count < std::min(waiting.size(), kGroupWritesMax) && !waiting.front()->is_alone; ++count) {
+    const PendingWrite& next = *waiting[count];
+    bytes += BytesOf(next.write);
+    if (next.is_alone || bytes > kGroupBytesMax || !joins(next)) break;
+  }
+  return count;
+}
+
+std::optional<Error> ErrorIn(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+void Finish(PendingWrite& write) {
+  const std::optional<Error> error =
+      write.is_in_doubt && write.result.failure ? ErrorIn(write.result.failure) : std::nullopt;
+  if (error && error->code() != Code::kOutcomeUnknown) {
+    write.result.failure = std::make_exception_ptr(
+        Error(Code::kOutcomeUnknown, "HBase may or may not have applied the write: {}", error->what()));
+  }
+  write.done.Finish();
+}
+
+}  // namespace
+
+RowQueue::Plan RowQueue::PlanDirect() const {
+  const PendingWrite& first = *waiting_.front();
+  return {CountJoining(waiting_, [&first](const PendingWrite& next) { return FoldsDirectly(first, next); })};
+}
+
+RowQueue::Plan RowQueue::PlanRewrite() const {
+  if (table_->name.is_internal())
+    return {CountJoining(waiting_, [](const PendingWrite& /*next*/) { return true; }), true};
+  const auto is_simple = [](const PendingWrite& each) { return !each.traits.deletes && !each.traits.names_timestamps; };
+  const auto follows_cells = [](const PendingWrite* each) { return !each->traits.puts && !each->traits.deletes; };
+  const PendingWrite& first = *waiting_.front();
+  ColumnSet columns;
+  AddColumnsRead(first.write, columns);
+  // Without a fence, a guard can test only one column.
+  const auto joins = [&](const PendingWrite& next) {
+    AddColumnsRead(next.write, columns);
+    return is_simple(first) && is_simple(next) && first.write.token.has_value() == next.write.token.has_value() &&
+           (first.write.token || CountOf(columns) <= 1);
+  };
+  const size_t count = CountJoining(waiting_, joins);
+  return {count, true, std::all_of(waiting_.begin(), waiting_.begin() + count, follows_cells)};
+}
+
+RowQueue::Plan RowQueue::PlanNext() const {
+  const PendingWrite& first = *waiting_.front();
+  if (table_->name.is_internal() || !first.traits.is_direct) return PlanRewrite();
+  if (is_contended_) return PlanDirect();
+  if (first.traits.frees_tested_column) return PlanRewrite();
+  // A rewrite costs a read, but it need not wait for the clock, and it takes many conditions at once.
+  const bool would_wait =
+      first.traits.increments && first.write.changes.size() == 1 && Clock::now() < increment_passed_at_;
+  if (!would_wait && !(first.write.condition && !first.traits.accumulates() && waiting_.size() > 2))
+    return PlanDirect();
+  const Plan rewrite = PlanRewrite();
+  return (would_wait ? rewrite.follows_cells && !first.write.condition : rewrite.writes > 2) ? rewrite : PlanDirect();
+}
+
+Task<> RowQueue::Drain() {
+  while (!waiting_.empty()) co_await WriteNext();
+}
+
+Task<> RowQueue::WriteNext() {
+  if (Clock::now() < delete_passed_at_) co_await cluster_.loop().SleepUntil(delete_passed_at_);
+  const Plan plan = PlanNext();
+  if (!plan.follows_cells && Clock::now() < increment_passed_at_)
+    co_await cluster_.loop().SleepUntil(increment_passed_at_);
+  const std::vector<PendingWrite*> members(waiting_.begin(), waiting_.begin() + plan.writes);
+  waiting_.erase(waiting_.begin(), waiting_.begin() + plan.writes);
+  const WriteGroup group{cluster_, *table_, members};
+  const WriteTraits first = members.front()->traits;
+  const bool is_internal = table_->name.is_internal();
+
+  bool finished = true;
+  std::exception_ptr failure;
+  try {
+    if (plan.is_rewrite) {
+      finished = co_await Rewrite(group, first.is_direct && !is_internal);
+    } else {
+      co_await SendDirectly(group);
+    }
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  is_contended_ = !finished;
+  if (first.deletes && !is_internal) delete_passed_at_ = Clock::now() + kClockTick;
+  if (first.accumulates() && !plan.is_rewrite) increment_passed_at_ = Clock::now() + kClockTick;
+
+  if (failure) {
+    Fail(members, failure);
+  } else if (!finished) {
+    waiting_.insert(waiting_.begin(), members.begin(), members.end());
+  } else {
+    for (PendingWrite* member : members) Finish(*member);
+  }
+}
+
+void RowQueue::Fail(const std::vector<PendingWrite*>& members, const std::exception_ptr& failure) {
+  const std::optional<Error> error = ErrorIn(failure);
+  const Code code = error ? error->code() : Code::kInternal;
+  const bool may_be_anyones =
+      members.size() > 1 && (code == Code::kFamilyNotFound || code == Code::kRefused || code == Code::kTooLarge);
+  std::vector<PendingWrite*> again;
+  std::vector<PendingWrite*> failed;
+  for (PendingWrite* member : members) {
+    const bool has_time = Clock::now() < member->deadline;
+    const bool can_find_out = code == Code::kOutcomeUnknown && member->write.token && has_time;
+    member->is_in_doubt |= can_find_out;
+    member->is_alone |= may_be_anyones;
+    member->result = {.failure = can_find_out || may_be_anyones ? nullptr : failure};
+    (member->result.failure ? failed : again).push_back(member);
+  }
+  waiting_.insert(waiting_.begin(), again.begin(), again.end());
+  for (PendingWrite* member : failed) Finish(*member);
+}
+
+}  // namespace cellar::hbase

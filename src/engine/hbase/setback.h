@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/error.h"
+
+namespace cellar::hbase {
+
+// A call's failure that may pass. Any other Error is final, and means that the call changed nothing.
+class Setback : public Error {
+ public:
+  enum class Kind : uint8_t {
+    kBusy,         // It was not run.
+    kMisplaced,    // It was not run, and the server may be the wrong one.
+    kInterrupted,  // It may have run, and the server may be the wrong one.
+    kUnexplained,  // The same, but the request itself may be to blame, so it is not worth many tries.
+  };
+
+  Setback(Kind kind, std::string_view reason) : Error(Code::kUnavailable, "{}", reason), kind_(kind) {}
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] bool may_have_run() const { return kind_ >= Kind::kInterrupted; }
+
+ private:
+  Kind kind_;
+};
+
+// A Setback or an Error, for a Java exception's class and its message or stack trace.
+std::exception_ptr FailureOf(std::string_view java_class, std::string_view text);
+
+[[noreturn]] void ThrowMalformedReply(std::string_view what);
+
+}  // namespace cellar::hbase
