@@ -1,11 +1,8 @@
 #include "engine/embedded/database.h"
 
-#include <rocksdb/cache.h>
 #include <rocksdb/compaction_filter.h>
-#include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
 #include <rocksdb/slice_transform.h>
-#include <rocksdb/table.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
 #include <spdlog/spdlog.h>
 
@@ -15,6 +12,7 @@
 
 #include "engine/embedded/no_wait_file_system.h"
 #include "engine/embedded/page_source.h"
+#include "engine/embedded/table_files.h"
 #include "engine/embedded/token_records.h"
 
 namespace cellar::embedded {
@@ -69,22 +67,6 @@ class TimedTokenPrefix final : public rocksdb::SliceTransform {
   [[nodiscard]] rocksdb::Slice Transform(const rocksdb::Slice& key) const override { return {key.data(), 1}; }
 };
 
-rocksdb::BlockBasedTableOptions TableFileSettings(const Options& options) {
-  rocksdb::BlockBasedTableOptions table;
-  // Scans and compaction gain from larger blocks, and reads that miss the row cache lose.
-  table.block_size = 8 * kKiB;
-  table.block_cache = rocksdb::NewLRUCache(options.block_cache_bytes, 4);
-  // Every write first reads its row, and the filter makes that cheap for a new one.
-  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-  table.optimize_filters_for_memory = true;
-  // Indexes and filters live in the cache in small pieces, so memory does not grow with the data.
-  table.cache_index_and_filter_blocks = true;
-  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
-  table.partition_filters = true;
-  table.checksum = rocksdb::kXXH3;
-  return table;
-}
-
 void SetWritePath(const Options& options, rocksdb::Options& settings) {
   // Syncer writes the log, once for many calls.
   settings.manual_wal_flush = true;
@@ -127,7 +109,7 @@ Database::Database(const Options& options, std::shared_ptr<rocksdb::CompactionFi
   settings.stats_dump_period_sec = 0;
   settings.listeners.push_back(std::make_shared<Listener>(std::move(observers)));
   settings.compaction_filter_factory = std::move(reclaimer);
-  settings.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableFileSettings(options)));
+  settings.table_factory = TableFiles(options.block_cache_bytes);
   SetWritePath(options, settings);
   SetCompaction(settings);
 
