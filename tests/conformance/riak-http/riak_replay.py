@@ -61,10 +61,7 @@ def fold_headers(pairs: list[tuple[str, str]]) -> dict[str, str]:
 
 def send(host: str, request: Json) -> Reply:
     """Send one request, with no headers but its own, Host and Content-Length."""
-    if "body_base64" in request:
-        body = base64.b64decode(request["body_base64"])
-    else:
-        body = request["body"].encode()
+    body = base64.b64decode(request["body_base64"]) if "body_base64" in request else request["body"].encode()
     connection = http.client.HTTPConnection(host, timeout=TIMEOUT_SECONDS)
     try:
         connection.putrequest(request["method"], request["path"], skip_accept_encoding=True)
@@ -75,8 +72,7 @@ def send(host: str, request: Json) -> Reply:
             connection.putheader("Content-Length", str(len(body)))
         connection.endheaders(body, encode_chunked=chunked)
         response = connection.getresponse()
-        pairs = [(name, value.encode("latin-1").decode(errors="replace"))
-                 for name, value in response.getheaders()]
+        pairs = [(name, value.encode("latin-1").decode(errors="replace")) for name, value in response.getheaders()]
         return Reply(response.status, fold_headers(pairs), response.read())
     finally:
         connection.close()
@@ -220,8 +216,15 @@ def run(host: str, scenario: Json) -> list[str]:
             if not problems:
                 for name, source in step.get("save", {}).items():
                     variables[name] = extract(source, reply, step["response"]["format"])
-        except (OSError, EOFError, http.client.HTTPException, ValueError, LookupError, TypeError,
-                AttributeError) as error:
+        except (
+            OSError,
+            EOFError,
+            http.client.HTTPException,
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+        ) as error:
             problems = [f"{type(error).__name__}: {error}"]
         if problems:
             where = f"step {number} ({request['method']} {request['path'][:200]})"
