@@ -3,12 +3,13 @@ import { hasCode, isTransient } from "./errors";
 import { prefixEnd } from "./keys";
 import type { Connection } from "./net/connection";
 import type { Caller } from "./net/retries";
-import type { Cell, Row, ScanOptions } from "./rows";
+import type { Cell, ReadOptions, Row, ScanOptions } from "./rows";
 import * as reads from "./thrift/reads";
 
 const SCAN_OPTIONS = [...reads.READ_OPTIONS, "startRow", "stopRow", "prefix", "reversed", "limit", "caching"] as const;
 // These remember the rows that they have seen, so a new scanner would go on differently.
 const FILTER_WITH_MEMORY = /PageFilter|WHILE/;
+const ROW_BYTES_MAX = 32_767;
 
 /** A scanner stays with its connection: after a restart, HBase's gateway gives the same id to another. */
 interface Opened {
@@ -26,7 +27,24 @@ function boundOf(row: Bytes | undefined, name: string): Buffer {
 function justBefore(prefix: Buffer): Buffer {
   const last = prefix.at(-1);
   const stem = prefix.subarray(0, -1);
-  return last ? Buffer.concat([stem, Buffer.of(last - 1), Buffer.alloc(8, 0xff)]) : stem;
+  if (!last) return stem;
+  const length = Math.max(prefix.length, Math.min(prefix.length + 8, ROW_BYTES_MAX));
+  return Buffer.concat([stem, Buffer.of(last - 1), Buffer.alloc(8, 0xff)], length);
+}
+
+// Latin-1 maps bytes to characters one to one.
+function filterText({ filter }: ReadOptions): string {
+  return boundOf(filter, "filter").toString("latin1");
+}
+
+function hasMemory(selection: ReadOptions): boolean {
+  return FILTER_WITH_MEMORY.test(filterText(selection).replace(/'[^']*'/g, ""));
+}
+
+/** The filter, made never to see `row`. */
+function filterWithout(row: Buffer, selection: ReadOptions): Buffer {
+  const quoted = row.toString("latin1").replaceAll("'", "''");
+  return Buffer.from(`RowFilter(!=, 'binary:${quoted}') AND (${filterText(selection)})`, "latin1");
 }
 
 function scanOf(options: ScanOptions): reads.Scan {
@@ -70,10 +88,12 @@ function open(caller: Caller, table: string, scan: reads.Scan, isAll: boolean, c
 export async function* scanRows(caller: Caller, table: string, options: ScanOptions): AsyncGenerator<Row, void> {
   const scan = scanOf(options);
   const prefix = boundOf(options.prefix, "prefix");
-  const canResume = !FILTER_WITH_MEMORY.test(boundOf(options.filter, "filter").toString());
+  const canResume = !hasMemory(options);
   let left = options.limit === undefined ? Infinity : checkCount(options.limit, "limit", 0);
   // A start row that is not itself wanted.
   let passed = scan.reversed && prefix.length > 0 ? scan.start : undefined;
+  // It must not use up a page or end a WHILE.
+  if (passed?.length && !canResume) scan.selection.filter = filterWithout(passed, options);
   let clusterId: string | undefined;
 
   while (left > 0) {

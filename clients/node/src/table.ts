@@ -106,7 +106,10 @@ export class Table {
 
   /** Puts and deletes on any rows, in order. Each is atomic, but after a failure some may have been applied. */
   async batch(mutations: readonly Mutation[], options: WriteOptions = {}): Promise<void> {
-    for (const request of writes.batch(this.name, mutations, options)) await this.#caller.run(request);
+    const requests = writes.batch(this.name, mutations, options);
+    await this.#caller.asOne(async (caller) => {
+      for (const request of requests) await caller.run(request);
+    });
   }
 
   /** Whether the column held `expected`, and so the put was applied. Null expects it to be absent or empty. */
@@ -180,16 +183,21 @@ export class Table {
    * If another writer gets in between, `change` is called again; it can throw to leave the value alone.
    */
   update(row: Bytes, column: Column, change: Change, options: DurabilityOption = {}): Promise<Buffer | null> {
-    return this.#updates.run(this, row, column, change, options);
+    return this.asOne((table) => this.#updates.run(table, row, column, change, options));
   }
 
   /** A lock kept in that column and one beside it. */
   lock(row: Bytes, column: Column, options: LockOptions = {}): Lock {
-    return new Lock(this, this.#caller, row, column, options);
+    return new Lock(this, this.#caller.settings.rpcTimeout, row, column, options);
   }
 
   /** A counter kept in that column of several rows. */
   spreadCounter(name: Bytes, column: Column, options: SpreadCounterOptions = {}): SpreadCounter {
     return new SpreadCounter(this, name, column, options);
+  }
+
+  /** @internal See `Caller.asOne`. */
+  asOne<T>(work: (table: Table, caller: Caller) => Promise<T>): Promise<T> {
+    return this.#caller.asOne((caller) => work(new Table(this.name, caller, this.#updates), caller));
   }
 }

@@ -6,6 +6,7 @@ const { getEventListeners, once } = require("node:events");
 const { test } = require("node:test");
 const { promisify } = require("node:util");
 
+const { Delete, Put } = require("..");
 const { openSocket } = require("../dist/net/socket");
 const { Relay } = require("./relay");
 const { SERVER, connect, newTable, times } = require("./support");
@@ -52,6 +53,25 @@ test("close waits for the calls under way, and refuses later ones", async (t) =>
   await new Promise(setImmediate);
   assert.equal(done, 100);
   await assert.rejects(client.table(name).get("r"), { code: "CLOSED" });
+});
+
+test("close waits for every step of a call that has several", async (t) => {
+  const { name } = await newTable(t);
+  async function closedDuring(prepare) {
+    const client = connect(t);
+    const call = await prepare(client.table(name), client.bucket(name));
+    const [result] = await Promise.all([call(), client.close()]);
+    await assert.rejects(call(), { code: "CLOSED" });
+    return result;
+  }
+  const put = (value) => new Put("r").add("f", "q", value);
+  await closedDuring((table) => () => table.batch([put("a"), new Delete("other"), put("b")]));
+  assert.equal(String(await closedDuring((table) => () => table.update("r", "f:q", (old) => `${old}c`))), "bc");
+  assert.equal(await closedDuring((_, bucket) => () => bucket.flag("k").update((isSet) => !isSet)), true);
+  assert.equal((await closedDuring((table) => () => table.lock("r", "f:a").tryAcquire())).fence, 1n);
+  const leaseOf = (table, column) => table.lock("r", column).acquire();
+  await closedDuring(async (table) => (await leaseOf(table, "f:b")).renew);
+  assert.equal(await closedDuring(async (table) => (await leaseOf(table, "f:c")).release), true);
 });
 
 test("the pool grows under load, up to its size", async (t) => {

@@ -10,6 +10,8 @@ const { Relay } = require("./relay");
 const { SERVER, connect, times, uniqueName } = require("./support");
 
 const EMPTY_MAP = { counters: {}, sets: {}, registers: {}, flags: {}, maps: {} };
+// A map's groups have no prototype, and their copies have the usual one.
+const assertSame = (actual, expected) => assert.deepEqual(structuredClone(actual), expected);
 const newBucket = (t) => connect(t).bucket(uniqueName());
 
 /** A bucket reached by a proxy that loses the replies to the next `proxy.losses` updates. */
@@ -32,7 +34,7 @@ test("absent keys read as empty", async (t) => {
   const values = await Promise.all(
     ["counter", "set", "map", "register", "flag"].map((type) => bucket[type]("k").get()),
   );
-  assert.deepEqual(values, [0n, [], EMPTY_MAP, null, false]);
+  assertSame(values, [0n, [], EMPTY_MAP, null, false]);
   assert.deepEqual([await bucket.set("k").has("a"), await bucket.set("k").size()], [false, 0]);
 });
 
@@ -51,6 +53,21 @@ test("any key and any text arrive intact", async (t) => {
   assert.deepEqual(await Promise.all(texts.map((text) => bucket.register(text).get())), texts);
   await bucket.set("k").add(...texts);
   for (const text of texts) assert.equal(await bucket.set("k").has(text), true, text);
+});
+
+test("a register with millions of escapes can be read", async (t) => {
+  const [register, text] = [newBucket(t).register("k"), "\n".repeat(5_000_000)];
+  await register.apply(text);
+  assert.ok((await register.get()) === text);
+});
+
+test("a map's field may have the name of an object's property", async (t) => {
+  const map = newBucket(t).map("k");
+  for (const name of ["constructor", "__proto__"]) {
+    const mark = () => map.update(({ registers }) => ({ registers: { [name]: `${registers[name] ?? ""}!` } }));
+    await mark();
+    assert.equal((await mark()).registers[name], "!!");
+  }
 });
 
 test("a set is read whole, by member or by page", async (t) => {
@@ -83,7 +100,7 @@ test("racing updates of a register, a flag or a map's register lose nothing", as
     bucket.map("k").update(({ registers }) => ({ registers: { r: next(registers.r) }, counters: { n: 1 } })),
   );
   assert.deepEqual([await bucket.register("k").get(), await bucket.flag("k").get()], ["9", true]);
-  assert.deepEqual(await bucket.map("k").get(), { ...EMPTY_MAP, registers: { r: "9" }, counters: { n: 9n } });
+  assertSame(await bucket.map("k").get(), { ...EMPTY_MAP, registers: { r: "9" }, counters: { n: 9n } });
 });
 
 test("a map nests, and keeps fields of one name apart", async (t) => {
@@ -91,9 +108,9 @@ test("a map nests, and keeps fields of one name apart", async (t) => {
   const fields = { counters: { x: 2n ** 60n + 1n }, registers: { x: "7", x_set: "" }, flags: { x: true } };
   await map.apply({ ...fields, sets: { x: { add: ["a"] } }, maps: { x: fields } });
   const inner = { ...EMPTY_MAP, ...fields };
-  assert.deepEqual(await map.get(), { ...fields, sets: { x: ["a"] }, maps: { x: inner } });
+  assertSame(await map.get(), { ...fields, sets: { x: ["a"] }, maps: { x: inner } });
   const after = await map.update(() => ({ remove: { sets: ["x"] }, maps: { x: { remove: { flags: ["x"] } } } }));
-  assert.deepEqual(after, { ...inner, maps: { x: { ...inner, flags: {} } } });
+  assertSame(after, { ...inner, maps: { x: { ...inner, flags: {} } } });
 });
 
 test("an update whose reply is lost applies once", async (t) => {

@@ -78,3 +78,23 @@ test("a scan whose filter counts rows fails instead of starting the count again"
   relay.next("getScannerRows", undefined, loseReply);
   await assert.rejects(keysOf(table.scan({ filter: "PageFilter(5)", caching: 2 })), { code: "CONNECTION_LOST" });
 });
+
+test("the row after a reversed prefix neither counts in a page nor ends a WHILE", async (t) => {
+  const table = await newTable(t);
+  await fill(table, ["é&1", "é&2", "é&3", "é'"]);
+  const scan = (filter) => keysOf(table.scan({ prefix: "é&", reversed: true, filter }));
+  assert.deepEqual(await scan("PageFilter(2)"), ["é&3", "é&2"]);
+  assert.deepEqual(await scan("WHILE RowFilter(<, 'binary:é&4')"), ["é&3", "é&2", "é&1"]);
+});
+
+test("a reversed prefix may be as long as a row key", async (t) => {
+  const [table, prefix] = [await newTable(t), "b".repeat(32_767)];
+  await fill(table, ["a", prefix, "c"]);
+  assert.deepEqual(await keysOf(table.scan({ prefix, reversed: true })), [prefix]);
+});
+
+test("a filter that only quotes the word WHILE does not stop a scan from going on", async (t) => {
+  const { relay, table } = await watchedTable(t);
+  relay.next("getScannerRows", undefined, loseReply);
+  assert.deepEqual(await keysOf(table.scan({ filter: "ValueFilter(!=, 'binary:WHILE')", caching: 2 })), ROWS);
+});

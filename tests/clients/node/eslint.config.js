@@ -4,7 +4,7 @@
 const js = require("@eslint/js");
 const typescript = require("typescript-eslint");
 
-const GLOBALS = ["AbortController", "Buffer", "console", "performance", "process", "setImmediate"];
+const GLOBALS = ["AbortController", "Buffer", "console", "performance", "process", "setImmediate", "structuredClone"];
 
 module.exports = [
   { ignores: ["**/dist/"] },

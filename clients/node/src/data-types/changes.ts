@@ -89,11 +89,12 @@ export const MAP: Kind<MapValue, MapChange> = {
   decode(json = {}) {
     const groups = GROUP_NAMES.map((group) => {
       const suffix = `_${group.slice(0, -1)}`; // As in "visits_counter".
-      const fields = Object.entries(json as object).filter(([name]) => name.endsWith(suffix));
-      return [
-        group,
-        Object.fromEntries(fields.map(([name, value]) => [name.slice(0, -suffix.length), GROUPS[group].decode(value)])),
-      ];
+      // With a prototype, a field named "constructor" would never be absent.
+      const fields = Object.create(null) as Record<string, unknown>;
+      for (const [name, value] of Object.entries(json as object)) {
+        if (name.endsWith(suffix)) fields[name.slice(0, -suffix.length)] = GROUPS[group].decode(value);
+      }
+      return [group, fields];
     });
     return Object.fromEntries(groups) as MapValue;
   },

@@ -17,7 +17,8 @@ export interface Reply {
 const OK = 200;
 const NOT_FOUND = 404;
 const CONFLICT = 409;
-const STRING_OR_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d+)/g;
+// A pattern for a whole string would overflow the stack on one with millions of escapes.
+const ESCAPE_QUOTE_OR_INTEGER = /\\.|"|(-?\d+)/g;
 
 /** Percent-encoded, dots too, so that it stays one part of a path or query. */
 export function escaped(bytes: Bytes): string {
@@ -31,10 +32,13 @@ export function pathPart(value: unknown, name: string): string {
 }
 
 function parsed(body: string): Reply | undefined {
+  let isInString = false;
+  const withIntegersQuoted = body.replace(ESCAPE_QUOTE_OR_INTEGER, (text, integer) => {
+    if (text === '"') isInString = !isInString;
+    return integer && !isInString ? `"${text}"` : text;
+  });
   try {
-    return JSON.parse(
-      body.replace(STRING_OR_INTEGER, (text, integer) => (integer ? `"${text}"` : text)) || "{}",
-    ) as Reply;
+    return JSON.parse(withIntegersQuoted || "{}") as Reply;
   } catch {
     return undefined;
   }
@@ -62,6 +66,11 @@ export class Key {
     private readonly http: Http,
     private readonly path: string,
   ) {}
+
+  /** See `Caller.asOne`. */
+  asOne<T>(work: (key: Key) => Promise<T>): Promise<T> {
+    return this.caller.asOne((caller) => work(new Key(caller, this.http, this.path)));
+  }
 
   /** A read, or with a body an update. */
   call(query: string, body?: string): Promise<Reply & { isStale: boolean }> {

@@ -31,13 +31,14 @@ export class DataType<Value, Change> {
    */
   async update(decide: (value: Value) => Change | Promise<Change>): Promise<Value> {
     checkFunction(decide, "decide");
-    return await untilUncontended(this.#key.caller.settings.rpcTimeout, async () => {
-      const { value, context } = await this.#key.call("");
+    const attempt = async (key: Key): Promise<Value | undefined> => {
+      const { value, context } = await key.call("");
       const members = this.#kind.encode(await decide(this.#kind.decode(value)));
       if (context !== undefined) members.push(["context", JSON.stringify(context)]);
-      const reply = await this.#key.call(WITH_VALUE, objectOf(members));
+      const reply = await key.call(WITH_VALUE, objectOf(members));
       return reply.isStale ? undefined : this.#kind.decode(reply.value);
-    });
+    };
+    return await this.#key.asOne((key) => untilUncontended(key.caller.settings.rpcTimeout, () => attempt(key)));
   }
 }
 

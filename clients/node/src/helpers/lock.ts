@@ -65,7 +65,7 @@ const RENEWALS_PER_LEASE = 3;
 
 export class Lock {
   readonly #table: Table;
-  readonly #caller: Caller;
+  readonly #patienceMs: number;
   readonly #row: Buffer;
   readonly #family: string;
   readonly #qualifier: Buffer;
@@ -73,10 +73,10 @@ export class Lock {
   readonly #leaseMs: number;
 
   /** @internal */
-  constructor(table: Table, caller: Caller, row: Bytes, column: Column, options: LockOptions) {
+  constructor(table: Table, patienceMs: number, row: Bytes, column: Column, options: LockOptions) {
     const [family, qualifier] = checkColumn(column);
     this.#table = table;
-    this.#caller = caller;
+    this.#patienceMs = patienceMs;
     this.#row = toBuffer(checkRow(row));
     this.#family = family;
     this.#qualifier = toBuffer(qualifier);
@@ -86,16 +86,17 @@ export class Lock {
 
   /** Null if another holds it. */
   async tryAcquire(): Promise<Lease | null> {
-    const state = await this.#read();
-    if (state.isHeld) return null;
-    if (!state.text) await this.#requireLastingFamily();
-    const [fence, holder] = [state.fence + 1n, randomUUID()];
-    const endsAt = await this.#grant(state, `${fence} ${holder} 0`);
-    if (endsAt === undefined) return null;
-    const lease = this.#leaseOf(fence, holder, endsAt);
+    const lease = await this.#table.asOne(async (table, caller) => {
+      const state = await this.#read(table);
+      if (state.isHeld) return null;
+      if (!state.text) await this.#requireLastingFamily(caller);
+      const [fence, holder] = [state.fence + 1n, randomUUID()];
+      const endsAt = await this.#grant(table, state, `${fence} ${holder} 0`);
+      return endsAt === undefined ? null : this.#leaseOf(fence, holder, endsAt);
+    });
     try {
       // Retries can outlast the lease.
-      if (lease.remainingMs === 0) await lease.renew();
+      if (lease?.remainingMs === 0) await lease.renew();
       return lease;
     } catch (error) {
       if (hasCode(error, "LOCK_LOST")) return null;
@@ -154,11 +155,13 @@ export class Lock {
 
   #leaseOf(fence: bigint, holder: string, endsAt: number): Lease {
     // Reading first lets a step follow one whose outcome is unknown.
-    const ifMine = (step: (state: State) => Promise<boolean>): Promise<boolean> =>
-      untilUncontended(this.#caller.settings.rpcTimeout, async () => {
-        const state = await this.#read();
-        return state.holder === holder ? (await step(state)) || undefined : false;
-      });
+    const ifMine = (step: (table: Table, state: State) => Promise<boolean>): Promise<boolean> =>
+      this.#table.asOne((table) =>
+        untilUncontended(this.#patienceMs, async () => {
+          const state = await this.#read(table);
+          return state.holder === holder ? (await step(table, state)) || undefined : false;
+        }),
+      );
     let isOver = false;
     return {
       fence,
@@ -166,8 +169,8 @@ export class Lock {
         return isOver ? 0 : Math.max(endsAt - performance.now(), 0);
       },
       renew: async () => {
-        const isMine = await ifMine(async (state) => {
-          const renewedUntil = await this.#grant(state, `${fence} ${holder} ${state.renewals + 1}`);
+        const isMine = await ifMine(async (table, state) => {
+          const renewedUntil = await this.#grant(table, state, `${fence} ${holder} ${state.renewals + 1}`);
           endsAt = Math.max(endsAt, renewedUntil ?? 0);
           return renewedUntil !== undefined;
         });
@@ -176,14 +179,14 @@ export class Lock {
       },
       release: () => {
         isOver = true;
-        return ifMine((state) => this.#replace(state, `${fence}`));
+        return ifMine((table, state) => this.#replace(table, state, `${fence}`));
       },
     };
   }
 
-  async #read(): Promise<State> {
+  async #read(table: Table): Promise<State> {
     const qualifiers = [this.#qualifier, this.#leaseQualifier];
-    const cells = await this.#table.get(this.#row, { columns: qualifiers.map((name) => [this.#family, name]) });
+    const cells = await table.get(this.#row, { columns: qualifiers.map((name) => [this.#family, name]) });
     const [text, lease] = qualifiers.map(
       (name) => cells.find(({ column }) => column.qualifier.equals(name))?.column.value,
     );
@@ -194,22 +197,22 @@ export class Lock {
   }
 
   /** When the lease ends at the earliest, or nothing if the state has changed. */
-  async #grant(state: State, text: string): Promise<number | undefined> {
+  async #grant(table: Table, state: State, text: string): Promise<number | undefined> {
     // The server starts the lease later than this, though it rounds the time down to a millisecond.
     const endsAt = performance.now() + this.#leaseMs - 1;
     const lease = new Put(this.#row).add(this.#family, this.#leaseQualifier, text).expireAfter(this.#leaseMs);
-    return (await this.#replace(state, text, lease)) ? endsAt : undefined;
+    return (await this.#replace(table, state, text, lease)) ? endsAt : undefined;
   }
 
   // Synced whatever the table's default, or a crash could hand out a fencing number again.
-  #replace(state: State, text: string, ...more: Put[]): Promise<boolean> {
+  #replace(table: Table, state: State, text: string, ...more: Put[]): Promise<boolean> {
     const puts = [new Put(this.#row).add(this.#family, this.#qualifier, text), ...more];
     const column = [this.#family, this.#qualifier] as const;
-    return this.#table.checkAndMutate(this.#row, column, "==", state.text, puts, { durability: "FSYNC_WAL" });
+    return table.checkAndMutate(this.#row, column, "==", state.text, puts, { durability: "FSYNC_WAL" });
   }
 
-  async #requireLastingFamily(): Promise<void> {
-    const family = (await new Admin(this.#caller).describeTable(this.#table.name)).families[this.#family];
+  async #requireLastingFamily(caller: Caller): Promise<void> {
+    const family = (await new Admin(caller).describeTable(this.#table.name)).families[this.#family];
     if ((family?.ttlSeconds ?? INT32_MAX) !== INT32_MAX) {
       throw new CellarError("REFUSED", `family ${this.#family} has a TTL, which would reset the lock's fencing number`);
     }

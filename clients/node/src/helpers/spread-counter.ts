@@ -40,11 +40,13 @@ export class SpreadCounter {
     await this.#table.increment(row, this.#column, amount, options);
   }
 
-  async value(): Promise<bigint> {
-    let total = 0n;
-    for await (const { cells } of this.#table.scan({ prefix: KEYS.prefix(this.#name), columns: [this.#column] })) {
-      for (const { column } of cells) total += decodeInt64(column.value);
-    }
-    return total;
+  value(): Promise<bigint> {
+    return this.#table.asOne(async (table) => {
+      let total = 0n;
+      for await (const { cells } of table.scan({ prefix: KEYS.prefix(this.#name), columns: [this.#column] })) {
+        for (const { column } of cells) total += decodeInt64(column.value);
+      }
+      return total;
+    });
   }
 }

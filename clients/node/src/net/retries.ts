@@ -29,7 +29,6 @@ export interface Call<T> {
  * at a write may have been applied, only the server's answer to it ends the doubt: every failure is "outcome unknown".
  */
 export class Caller {
-  readonly #tokens = new Tokens();
   #running = 0;
   #closed: Promise<void> | undefined;
   #onIdle: (() => void) | undefined;
@@ -37,15 +36,15 @@ export class Caller {
   constructor(
     readonly settings: Settings,
     private readonly pool: Pool,
+    private readonly tokens = new Tokens(),
   ) {}
 
   /** All attempts go to one cluster: `clusterId`, or else the first one's. */
   async run<T>(call: Call<T>, clusterId?: string): Promise<T> {
-    if (this.#closed) throw new CellarError("CLOSED", "the client was closed");
     const { table } = call;
     let token: Token | undefined;
     let doubt: CellarError | undefined;
-    this.#running++;
+    this.#enter();
     try {
       for (let attempts = 1; ; attempts++) {
         const latest = doubt && token ? token.usableUntil : Infinity;
@@ -60,8 +59,8 @@ export class Caller {
         if (doubt && performance.now() >= latest) throw doubt;
         try {
           if (table !== undefined && !token) {
-            const areTaken = table === true || this.#tokens.areTakenBy(table, connection);
-            if (areTaken === true || (await areTaken)) token = this.#tokens.make(server);
+            const areTaken = table === true || this.tokens.areTakenBy(table, connection);
+            if (areTaken === true || (await areTaken)) token = this.tokens.make(server);
           }
           return await call.attempt(connection, token?.text);
         } catch (error) {
@@ -78,10 +77,20 @@ export class Caller {
       }
     } catch (error) {
       // In case the refusal was of the token.
-      if (typeof table === "string" && hasCode(error, "REFUSED")) this.#tokens.forget(table);
+      if (typeof table === "string" && hasCode(error, "REFUSED")) this.tokens.forget(table);
       throw doubt ? new OutcomeUnknownError(call.name, error) : error;
     } finally {
-      if (--this.#running === 0) this.#onIdle?.();
+      this.#leave();
+    }
+  }
+
+  /** Calls that are one to the user, so closing waits for them all. `work` makes them by the caller it is given. */
+  async asOne<T>(work: (caller: Caller) => Promise<T>): Promise<T> {
+    this.#enter();
+    try {
+      return await work(new Caller(this.settings, this.pool, this.tokens));
+    } finally {
+      this.#leave();
     }
   }
 
@@ -92,5 +101,14 @@ export class Caller {
       this.#onIdle = resolve;
       if (this.#running === 0) resolve();
     }).then(() => this.pool.close()));
+  }
+
+  #enter(): void {
+    if (this.#closed) throw new CellarError("CLOSED", "the client was closed");
+    this.#running++;
+  }
+
+  #leave(): void {
+    if (--this.#running === 0) this.#onIdle?.();
   }
 }
