@@ -5,6 +5,8 @@
 
 namespace cellar::internal {
 
+constexpr size_t kMaxRowBytes = 32'767;
+
 wire::TColumn ColumnMessage(const Column& column);
 wire::TColumn FamilyMessage(const std::string& family);
 

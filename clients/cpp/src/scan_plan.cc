@@ -28,7 +28,9 @@ std::string ShortlyBefore(std::string key) {
     return key;
   }
   --key.back();
-  return key.append(16, '\xff');
+  // A bound may be no longer than a row key.
+  key.resize(std::max(key.size(), std::min(key.size() + 16, kMaxRowBytes)), '\xff');
+  return key;
 }
 
 }  // namespace

@@ -145,6 +145,8 @@ BoundedResult Table::IncrementWithin(const std::string& row, const Column& colum
 
 std::optional<std::string> Table::Update(const std::string& row, const Column& column, const Updater& change,
                                          const WriteOptions& options) const {
+  // With an older one the write would pass its condition and yet not replace the value.
+  if (options.timestamp) throw Refused("an update cannot name a timestamp");
   internal::Backoff backoff(session_->options().max_update_conflicts, kFirstConflictPause, kLongestConflictPause);
   do {
     const std::optional<std::string> current = GetValue(row, column);

@@ -9,8 +9,6 @@
 namespace cellar::internal {
 namespace {
 
-constexpr size_t kMaxRowBytes = 32'767;
-
 template <typename Mutation>
 Mutation Begin(const std::string& row, const WriteOptions& options) {
   if (row.empty() || row.size() > kMaxRowBytes) {
@@ -21,7 +19,10 @@ Mutation Begin(const std::string& row, const WriteOptions& options) {
   if (options.durability == Durability::kAsync) message.__set_durability(wire::TDurability::ASYNC_WAL);
   // HBase's SYNC_WAL stops short of the disk.
   if (options.durability == Durability::kSync) message.__set_durability(wire::TDurability::FSYNC_WAL);
-  if (options.ttl) message.__set_attributes({{"_ttl", EncodeInt64Value(options.ttl->count())}});
+  if (options.ttl) {
+    if (options.ttl->count() < 1) throw Refused("a ttl must be positive");
+    message.__set_attributes({{"_ttl", EncodeInt64Value(options.ttl->count())}});
+  }
   if (options.timestamp) {
     if (*options.timestamp < 0) throw Refused("a timestamp cannot be negative");
     if constexpr (requires { message.timestamp; }) {

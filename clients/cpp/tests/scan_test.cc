@@ -83,6 +83,12 @@ TEST_F(LiveScan, TheRowAfterAReversedPrefixDoesNotCountInAPage) {
   EXPECT_EQ(Scanned({.prefix = "a", .reversed = true, .filter = "PageFilter(2)"}), (Keys{"a3", "a2"}));
 }
 
+TEST_F(LiveScan, AReversedPrefixMayBeAsLongAsARowKey) {
+  const std::string longest(32'767, 'b');
+  Fill(Keys{"a", longest, "c"});
+  EXPECT_EQ(Scanned({.prefix = longest, .reversed = true}), Keys{longest});
+}
+
 TEST_F(LiveScan, ComposesWithViewsAndOutlivesItsClient) {
   Fill(Keys{"1", "2", "3", "4"});
   Scanner scanner = Client(Options()).table(table_.name()).Scan({.batch_rows = 1});

@@ -205,5 +205,15 @@ TEST_F(Live, SchemasChange) {
   client_.DeleteNamespace("space");
 }
 
+TEST_F(Live, RefusesOptionsThatWouldLoseTheWrite) {
+  table_.Put("r", {{a_, "old"}});
+  const auto change = [](const std::optional<std::string>& /*current*/) { return "new"; };
+  EXPECT_THROW(table_.Update("r", a_, change, {.timestamp = 5}), Refused);
+  for (const int ttl : {0, -1}) {
+    EXPECT_THROW(table_.Put("r", {{a_, "new"}}, {.ttl = std::chrono::milliseconds(ttl)}), Refused);
+  }
+  EXPECT_EQ(table_.GetValue("r", a_), "old");
+}
+
 }  // namespace
 }  // namespace cellar

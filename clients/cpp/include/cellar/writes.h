@@ -65,7 +65,7 @@ enum class Durability : uint8_t {
 
 struct WriteOptions {
   Durability durability = Durability::kTableDefault;
-  std::optional<int64_t> timestamp{};              // Otherwise the server's clock. Not for increments and appends.
+  std::optional<int64_t> timestamp{};              // Otherwise the server's clock. Only for puts and deletes.
   std::optional<std::chrono::milliseconds> ttl{};  // Of the cells written.
 };
 
