@@ -13,6 +13,9 @@ namespace {
 // A longer run of deleted or overwritten entries is crossed on the pool.
 constexpr uint64_t kQuickSkipsMax = 4096;
 
+// Fewer tombstones in a row cost a move little, and compacting so few would gain nothing.
+constexpr uint64_t kNotableRun = 16;
+
 uint64_t TombstonesCrossed() { return rocksdb::get_perf_context()->internal_delete_skipped_count; }
 
 void CheckRead(const rocksdb::Status& status, const Effort& effort) {
@@ -79,7 +82,7 @@ bool PageSource::SeekBefore(std::string_view row_prefix) {
 bool PageSource::Landed(uint64_t tombstones, std::string_view from, bool forwards) {
   const bool found = iterator_->Valid();
   if (!found || Effort::ReadFailed()) CheckRead(iterator_->status(), effort_);
-  if (const uint64_t crossed = TombstonesCrossed() - tombstones; crossed != 0 && options_.janitor) {
+  if (const uint64_t crossed = TombstonesCrossed() - tombstones; crossed >= kNotableRun && options_.janitor) {
     const std::string_view end = forwards ? options_.high : options_.low;
     options_.janitor->NoteTombstones(crossed, from, found ? key() : end);
   }

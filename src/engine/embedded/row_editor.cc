@@ -1,6 +1,8 @@
 #include "engine/embedded/row_editor.h"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "base/error.h"
 #include "engine/embedded/keys.h"
@@ -9,13 +11,31 @@
 namespace cellar::embedded {
 namespace {
 
-// Changing a cell rewrites its page, so pages are small. A row may be twice this and still be one entry, read by one
-// point lookup. The size is not part of the format.
-constexpr size_t kPageBytesMax = 2 * kKiB;
 // What a page costs in memory besides its key and bytes.
 constexpr size_t kPageOverheadBytes = 256;
 // Unchanged pages are kept for the next part of the write only while they take less than this.
 constexpr size_t kCachedBytesMax = kMiB;
+
+// What a page holds even once it is emptied: its key, and the bound again.
+size_t PlaceBytes(std::string_view row_prefix, const OwnedPosition& bound) {
+  return kPageOverheadBytes + row_prefix.size() + (2 * bound.view().qualifier.size());
+}
+
+// A short qualifier that is at or after `last`, and before `next`. Every page's key has one.
+std::string_view QualifierBetween(std::string_view last, std::string_view next) {
+  const auto shared = static_cast<size_t>(std::ranges::mismatch(last, next).in2 - next.begin());
+  return shared + 1 < std::min(last.size(), next.size()) ? next.substr(0, shared + 1) : last;
+}
+
+// For a page that ends with `last`. `next` is the cell after it, if that is known.
+Position BoundBetween(const StoredCell& last, const StoredCell* next) {
+  // A bound at the end of a column sends that column's later versions to the same key, which leaves no tombstone.
+  if (!next) return Position::ColumnEnd(last.family, last.qualifier);
+  if (next->SameColumn(last)) return {last.family, last.qualifier, last.timestamp};
+  // So that columns added at the end of a family join its last page.
+  if (next->family != last.family) return Position::FamilyStart(next->family);
+  return Position::ColumnEnd(last.family, QualifierBetween(last.qualifier, next->qualifier));
+}
 
 size_t SizeOf(std::span<const StoredCell> cells) {
   size_t bytes = 0;
@@ -29,7 +49,8 @@ auto FirstAtOrAfter(std::vector<StoredCell>& cells, const Position& position) {
 
 }  // namespace
 
-RowEditor::RowEditor(const Means& means, std::string row_prefix) : means_(means), row_prefix_(std::move(row_prefix)) {
+RowEditor::RowEditor(const Means& means, std::string row_prefix, size_t page_bytes)
+    : means_(means), row_prefix_(std::move(row_prefix)), page_bytes_(page_bytes) {
   OwnedPosition end(Position::RowEnd());
   rocksdb::PinnableSlice bytes;
   const std::string key = PageKey(row_prefix_, end.view());
@@ -44,7 +65,7 @@ RowEditor::RowEditor(const Means& means, std::string row_prefix) : means_(means)
 
 RowEditor::Pages::iterator RowEditor::Add(OwnedPosition bound, std::string_view bytes) {
   means_.effort.PauseIfSpentAndQuick();
-  Hold(kPageOverheadBytes + row_prefix_.size() + bytes.size());
+  Hold(PlaceBytes(row_prefix_, bound) + bytes.size());
   Page page;
   page.stored = std::make_shared<const std::string>(bytes);
   page.cells.reserve(16);
@@ -69,7 +90,7 @@ void RowEditor::Hold(size_t bytes) {
 }
 
 // Every page repeats the row's key.
-size_t RowEditor::page_bytes_max() const { return std::max(kPageBytesMax, 8 * row_prefix_.size()); }
+size_t RowEditor::FittingKey(size_t page_bytes) const { return std::max(page_bytes, 8 * row_prefix_.size()); }
 
 PageSource& RowEditor::source() {
   if (!source_) {
@@ -129,13 +150,15 @@ RowEditor::Pages::iterator RowEditor::Leave(Pages::iterator page) {
   if (held_bytes_ <= kCachedBytesMax || !left.stored || (left.changed && !left.cells.empty())) return std::next(page);
   held_bytes_ -= left.stored->size();
   if (!left.changed) {
-    held_bytes_ -= kPageOverheadBytes + row_prefix_.size();
+    held_bytes_ -= PlaceBytes(row_prefix_, page->first);
     const auto next = pages_.erase(page);
     CoverOwnCellsOnly(next);
     return next;
   }
   static const auto kEmptied = std::make_shared<const std::string>();
   left.stored = kEmptied;
+  // It may have held a long qualifier, whose memory an assignment would keep.
+  std::ignore = std::exchange(left.covers_from, page->first);
   left.cells = std::vector<StoredCell>();
   return std::next(page);
 }
@@ -153,7 +176,7 @@ void RowEditor::Insert(const StoredCell& cell) {
   }
   cells.insert(place, cell);
   // Bounds the cells that one insertion has to move.
-  if (cells.size() > page_bytes_max() / 2) SplitOff(page, cells.size() / 2);
+  if (cells.size() > FittingKey(kPageBytes) / 2) SplitOff(page, cells.size() / 2);
 }
 
 std::string_view RowEditor::Keep(std::string bytes) {
@@ -165,13 +188,7 @@ std::string_view RowEditor::Keep(std::string bytes) {
 void RowEditor::SplitOff(Pages::iterator page, size_t cells) {
   Page& rest = page->second;
   const auto cut = rest.cells.begin() + static_cast<std::ptrdiff_t>(cells);
-  const StoredCell& last = *std::prev(cut);
-  // A bound at the end of a column sends that column's later versions to the same key, which leaves no tombstone.
-  const bool ends_column = cut == rest.cells.end() || !cut->SameColumn(last);
-  OwnedPosition bound(ends_column ? Position::ColumnEnd(last.family, last.qualifier)
-                                  : Position{last.family, last.qualifier, last.timestamp});
-  // So that columns added at the end of a family join its last page.
-  if (cut != rest.cells.end() && cut->family != last.family) bound = OwnedPosition(Position::FamilyStart(cut->family));
+  OwnedPosition bound(BoundBetween(*std::prev(cut), cut == rest.cells.end() ? nullptr : &*cut));
   Page first{
       std::move(rest.covers_from), {rest.cells.begin(), cut}, nullptr, rest.stored ? rest.stored : rest.borrowed, true};
   rest.covers_from = bound;
@@ -183,9 +200,11 @@ void RowEditor::SplitToSize(Pages::iterator page) {
   const std::vector<StoredCell>& cells = page->second.cells;
   const bool is_tail = std::next(page) == pages_.end();
   const auto is_only_page = [&] { return !has_earlier_pages_ && pages_.size() == 1; };
-  const size_t most = page_bytes_max();
+  const size_t most = FittingKey(page_bytes_);
+  // A row of up to this is one entry, read by one point lookup.
+  const size_t tail_most = 2 * FittingKey(kPageBytes);
   size_t bytes = SizeOf(cells);
-  if (is_only_page() && bytes <= 2 * most) return;
+  if (is_only_page() && bytes <= tail_most) return;
   // The tail is cached, and every call on the row reads it. A small last family, as of a set's head, has it alone.
   if (is_tail && !cells.empty() && cells.front().family != cells.back().family) {
     const auto last_family = FirstAtOrAfter(page->second.cells, Position::FamilyStart(cells.back().family));
@@ -204,7 +223,7 @@ void RowEditor::SplitToSize(Pages::iterator page) {
     bytes -= taken;
   }
   // Every call on the row reads the tail, so a large value stays out of it.
-  if (is_tail && !is_only_page() && bytes > 2 * most) SplitOff(page, 1);
+  if (is_tail && !is_only_page() && bytes > tail_most) SplitOff(page, 1);
 }
 
 bool RowEditor::EarlierPagesRemain() {

@@ -33,7 +33,11 @@ class RowEditor {
     size_t held_bytes_max;
   };
 
-  RowEditor(const Means& means, std::string row_prefix);
+  // Changing a cell rewrites its page, so pages are small. Sizes are not part of the format.
+  static constexpr size_t kPageBytes = 2 * kKiB;
+
+  // `page_bytes` applies once the row is too large to be one page.
+  RowEditor(const Means& means, std::string row_prefix, size_t page_bytes = kPageBytes);
 
   // Whether the row is known to have no cells.
   [[nodiscard]] bool empty() const { return !has_earlier_pages_ && pages_.size() == 1 && tail().cells.empty(); }
@@ -74,7 +78,7 @@ class RowEditor {
   Pages::iterator Add(OwnedPosition bound, std::string_view bytes);
   static void CoverOwnCellsOnly(Pages::iterator page);
   void Hold(size_t bytes);
-  [[nodiscard]] size_t page_bytes_max() const;
+  [[nodiscard]] size_t FittingKey(size_t page_bytes) const;
   PageSource& source();
   static bool VisitPage(Page& page, const Position& from, const Position& to,
                         absl::FunctionRef<Verdict(StoredCell&)> visit);
@@ -86,6 +90,7 @@ class RowEditor {
 
   Means means_;
   std::string row_prefix_;
+  size_t page_bytes_;
   std::optional<PageSource> source_;
   Pages pages_;
   bool has_earlier_pages_ = false;

@@ -21,6 +21,9 @@ bool ShouldTrimOnPut(const Retention& retention) {
   return CountsVersions(retention) && absl::Uniform(random, 0, period) == 0;
 }
 
+// A wide row of Cellar's own is a set or a map, whose small cells change one at a time and in no order.
+size_t PageBytesOf(const Table& table) { return table.schema.name.is_internal() ? 512 : RowEditor::kPageBytes; }
+
 }  // namespace
 
 RowWriter::RowWriter(const RowEditor::Means& means, FutureDeletes& future_deletes, const Table& table,
@@ -31,7 +34,7 @@ RowWriter::RowWriter(const RowEditor::Means& means, FutureDeletes& future_delete
       row_(row),
       now_(now),
       present_(now),
-      cells_(means, RowPrefix(table.cell_space, row)) {}
+      cells_(means, RowPrefix(table.cell_space, row), PageBytesOf(table)) {}
 
 RowEditor& RowWriter::markers() {
   if (!markers_) markers_.emplace(means_, RowPrefix(table_.marker_space, row_));

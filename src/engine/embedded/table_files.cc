@@ -64,6 +64,8 @@ std::shared_ptr<rocksdb::TableFactory> TableFiles(size_t cache_bytes) {
   table.cache_index_and_filter_blocks = true;
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
   table.partition_filters = true;
+  // A file's index is in memory while the file is written. This stores what neighbouring keys share only once in 16.
+  table.index_block_restart_interval = 16;
   table.checksum = rocksdb::kXXH3;
   return std::shared_ptr<rocksdb::TableFactory>(rocksdb::NewBlockBasedTableFactory(table));
 }
