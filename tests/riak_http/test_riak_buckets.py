@@ -88,6 +88,12 @@ def test_properties_can_be_written_back_as_read(riak_server: Server, riak: Riak,
     assert riak.get(path.format(bucket)).json() == before
 
 
+def test_properties_may_come_as_an_editor_saved_them(riak: Riak, bucket: str) -> None:
+    path = f"/buckets/{bucket}/props"
+    riak.put(path, b'\xef\xbb\xbf{"props":\r\n{"n_val":2}}\r\n', content_type="application/json").expect(204)
+    assert riak.get(path).json()["props"]["n_val"] == 2
+
+
 def test_a_change_applies_at_once_on_every_connection(riak_server: Server, riak: Riak, bucket: str) -> None:
     create_type(riak_server, bucket)
     key = f"/types/{bucket}/buckets/b/keys/k?w=4"

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/scalars.h"
+#include "service/keys/json_text.h"
 
 namespace cellar::riak_http {
 namespace {
@@ -230,8 +231,7 @@ DataTypes::Request Parse(simdjson::dom::parser& parser, Kind kind, std::string_v
 }  // namespace
 
 DataTypes::Request ParseUpdate(Kind kind, std::string_view json) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
+  json = WithoutByteOrderMark(json);
   // A parser keeps its buffers, which saves most of the cost of a small body.
   thread_local simdjson::dom::parser kept;
   if (json.size() <= 16 * kKiB) return Parse(kept, kind, json);

@@ -12,6 +12,7 @@
 #include "base/scalars.h"
 #include "crdt/sketch.h"
 #include "model/limits.h"
+#include "service/keys/json_text.h"
 #include "service/keys/key_name.h"
 
 namespace cellar {
@@ -233,7 +234,7 @@ JsonProps ParseProps(std::string_view body) {
     throw Error(Code::kTooLarge, "the properties are {} bytes long; the limit is {}", body.size(), kPropsBytesMax);
   }
   json::error_code failure;
-  const json::value root = json::parse(body, failure);
+  const json::value root = json::parse(WithoutByteOrderMark(body), failure);
   const json::value* props = root.is_object() ? root.get_object().if_contains("props") : nullptr;
   if (!props || !props->is_object()) {
     throw Error(Code::kInvalidArgument, R"(properties must be JSON of the form {{"props":{{...}}}})");
