@@ -78,7 +78,11 @@ Delta PutObject(State& state, const Site& site, const std::optional<Clock>& cont
   Entry& root = edit.Touch({});
   const Stamp stamp = edit.StampAfter(root);
   // Merges can leave only tombstones. The writer was told that the key is missing.
-  edit.Remove({}, false, HoldsValue(root) ? context : std::nullopt);
+  if (HoldsValue(root)) {
+    edit.Remove({}, false, context);
+  } else {
+    edit.Remove({}, false, std::nullopt);
+  }
   const Dot dot = edit.dot();
   std::string bytes(description);
   if (IsSmall(value.size())) bytes += value;

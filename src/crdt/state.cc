@@ -31,6 +31,9 @@ Entry& Edit::Touch(std::string_view path) {
   Removals around;
   ForEachAncestor(path, [&](std::string_view ancestor) { around.Add(state_.At(ancestor)); });
   const size_t items = entry.items.size();
+  // The size has left this member out already, and Finish() will see it go.
+  const auto is_swept = [&](const Item& item) { return around.sweeping.Covers(item.dot); };
+  if (IsRootMember(path) && entry.present() && std::ranges::all_of(entry.items, is_swept)) ++state_.head.size;
   Settle(entry, around, site_.has_peers);
   // A deduction is news to other sites, and only a dot makes them take notice.
   if (entry.items.size() != items && !entry.deductions.empty()) dot();

@@ -27,7 +27,7 @@ struct Head {
   // The actor that the site with this id writes as.
   uint64_t site = 0;
   Actor actor = 0;
-  // How many members of the root are stored as present.
+  // How many members of the root are stored as present, apart from those that the root is sweeping.
   uint64_t size = 0;
   RecentRemovals recent_removals;
 };

@@ -221,7 +221,15 @@ void Update::ObserveMembers(Edit& edit, const Step& step) const {
 Delta RemoveAll(State& state, const Site& site) {
   Edit edit(state, site);
   RemoveField(edit, {}, Kind::kMap, std::nullopt);
+  state.head.size = 0;
   return edit.Finish();
+}
+
+Delta Discard(State& state) {
+  Entry root{.sweeping = state.root().sweeping};
+  root.sweeping.Join(state.head.clock);
+  state = {{}, {{{}, std::move(root)}}};
+  return {{}, {}, state.entries};
 }
 
 }  // namespace cellar::crdt

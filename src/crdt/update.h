@@ -63,5 +63,7 @@ class Update {
 
 // Removes all that the site has seen of a key, and leaves the root sweeping.
 Delta RemoveAll(State& state, const Site& site);
+// The same for a key that no other site need hear of. It starts afresh, with no clock and no actor.
+Delta Discard(State& state);
 
 }  // namespace cellar::crdt

@@ -20,7 +20,7 @@ struct Services {
         scanners(tables, scanner_limits),
         schemas(engine),
         keys(engine),
-        data_types(keys, key_stats, pool) {}
+        data_types(keys, sweeper, key_stats, pool) {}
 
   // Call it once, before serving.
   Task<> Start() {
@@ -34,12 +34,13 @@ struct Services {
   Scanners scanners;
   Schemas schemas;
   KeyStore keys;
+  Sweeper sweeper{keys};
   Buckets buckets{keys.engine()};
   KeyStats key_stats;
   DataTypes data_types;
   IndexEntries index_entries{keys};
   Indexes indexes{keys, index_entries};
-  Objects objects{keys, index_entries, key_stats};
+  Objects objects{keys, sweeper, index_entries, key_stats};
 };
 
 }  // namespace cellar

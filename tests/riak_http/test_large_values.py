@@ -133,3 +133,41 @@ def test_a_large_field_goes_at_once_while_others_add_to_it(riak_server: Server, 
         key.update({"remove": "m_map", "context": context})
     assert all(size in (len(old), added) for added, size in enumerate(sizes.result(), 1))
     assert key.value() == {"m_map": {"s_set": new}}
+
+
+def test_a_set_larger_than_memory_can_be_deleted(launch_without_slack: Launch) -> None:
+    server = launch_without_slack("--memory", "128MiB")
+    # They differ only at the end, so that the store cannot shorten its keys.
+    members = ["x" * 1000 + number for number in numbers(80_000)]
+    with Riak(server.riak_http_port) as riak:
+        key = Key(riak, "sets")
+        for at in range(0, len(members), 2000):
+            key.update({"add_all": members[at : at + 2000]})
+        key.delete()
+        key.get().expect(404, "notfound")
+    assert server.peak_memory() < 128 * MIB
+
+
+def test_a_large_set_is_deleted_at_once_while_others_use_it(riak_server: Server, riak: Riak) -> None:
+    key = Key(riak, "sets")
+    old = numbers(60_000)
+    key.in_batches("add_all", old)
+
+    def delete() -> None:
+        with Riak(riak_server.riak_http_port) as other:
+            Key(other, "sets", key.bucket).delete()
+
+    with ThreadPoolExecutor(1) as pool:
+        deleted = pool.submit(delete)
+        while (size := key.get("?view=size")).status == 200:
+            assert size.json()["size"] == len(old)
+        assert key.get(f"?member={old[-1]}").status == 404
+        new = old[::-6000]
+        for count, member in enumerate(new, 1):
+            key.update({"add": member})
+            assert key.get("?view=size").json()["size"] == count
+            assert key.get("?max_results=2").json()["value"] == sorted(new[:count])[:2]
+            assert key.value() == sorted(new[:count])
+        deleted.result()
+    assert key.value() == sorted(new)
+    assert key.get("?view=size").json()["size"] == len(new)

@@ -49,11 +49,28 @@ class DataTypesTest : public testing::Test {
     return text.value.text;
   }
 
+  // What a crash leaves of a delete.
+  void DeleteWithoutSweep() {
+    const auto discard = [](crdt::State& state, const crdt::Site&) { return KeyStore::Decision{Discard(state)}; };
+    RunBlocking(store_.Change(target_.row, KeyStore::HeadColumn(), discard));
+  }
+  // What an update does while another call has the sweep.
+  void UpdateWithoutSweep(const Operation& operation) {
+    const crdt::Update update(operation, {});
+    ColumnSet columns = KeyStore::HeadColumn();
+    for (const crdt::Update::Step& step : update.steps()) KeyStore::AddEntry(columns, step.path);
+    const auto apply = [&](crdt::State& state, const crdt::Site& site) {
+      return KeyStore::Decision{update.Apply(state, site)};
+    };
+    RunBlocking(store_.Change(target_.row, columns, apply));
+  }
+
   TestEngine engine_;
   ThreadPool pool_{1, "test-layout"};
   KeyStore store_{engine_.engine()};
   KeyStats stats_;
-  DataTypes types_{store_, stats_, pool_};
+  Sweeper sweeper_{store_};
+  DataTypes types_{store_, sweeper_, stats_, pool_};
   DataTypes::Target target_{RowOf({{"type", "bucket"}, "key"}), Kind::kSet, crdt::kPrecisionDefault};
 };
 
@@ -77,16 +94,48 @@ TEST_F(DataTypesTest, ARemovedFieldLeavesNothingStored) {
 
 TEST_F(DataTypesTest, AReadFinishesTheSweepThatACrashCutShort) {
   Update({.kind = Kind::kMap, .updates = {Members(0, 1000, false)}});
-  const Operation removal{.kind = Kind::kMap, .removes = {{"s", Kind::kSet}}};
-  ColumnSet columns = KeyStore::HeadColumn();
-  KeyStore::AddEntry(columns, crdt::FieldPath({}, "s", Kind::kSet));
-  const auto remove_only = [&](crdt::State& state, const crdt::Site& site) {
-    return KeyStore::Decision{crdt::Update(removal, {}).Apply(state, site)};
-  };
-  RunBlocking(store_.Change(target_.row, columns, remove_only));
+  UpdateWithoutSweep({.kind = Kind::kMap, .removes = {{"s", Kind::kSet}}});
   EXPECT_EQ(engine_.StoredInAll().cells, 1002);
   EXPECT_EQ(Value(), "");
   EXPECT_EQ(engine_.StoredInAll().cells, 1);
+}
+
+TEST_F(DataTypesTest, ADeletedKeyIsGoneBeforeItIsSwept) {
+  Update(Members(0, 1000, false));
+  DeleteWithoutSweep();
+  EXPECT_FALSE(RunBlocking(types_.Size(target_)).found);
+  EXPECT_FALSE(RunBlocking(types_.Contains(target_, "7")).is_member);
+  EXPECT_EQ(engine_.StoredInAll().cells, 1002);
+  EXPECT_EQ(Value(), "");
+  EXPECT_EQ(engine_.StoredInAll(), Stored{});
+}
+
+TEST_F(DataTypesTest, ASetStartsAfreshWhileItsDeleteIsSwept) {
+  Update(Members(0, 1000, false));
+  DeleteWithoutSweep();
+  UpdateWithoutSweep(Members(998, 1002, false));
+  UpdateWithoutSweep(Members(5, 10, true));
+  EXPECT_EQ(RunBlocking(types_.Size(target_)).size, 4);
+  EXPECT_FALSE(RunBlocking(types_.Contains(target_, "997")).is_member);
+  EXPECT_TRUE(RunBlocking(types_.Contains(target_, "998")).is_member);
+  Text page;
+  EXPECT_EQ(RunBlocking(types_.FetchMembers(target_, "", 3, page)).next, "999");
+  ValueText expected;
+  for (const char* member : {"1000", "1001", "998"}) expected.Member(member);
+  EXPECT_EQ(page.value.text, expected.text);
+  EXPECT_EQ(engine_.StoredInAll().cells, 5);
+  EXPECT_EQ(RunBlocking(types_.Size(target_)).size, 4);
+}
+
+TEST_F(DataTypesTest, AMapDeletedTwiceBeforeASweepKeepsNothingOfEither) {
+  const Operation count{.kind = Kind::kCounter, .name = "n", .amount = 2};
+  Update({.kind = Kind::kMap, .updates = {Members(0, 1000, false), count}});
+  DeleteWithoutSweep();
+  UpdateWithoutSweep({.kind = Kind::kMap, .updates = {Members(0, 5, false), count}});
+  DeleteWithoutSweep();
+  UpdateWithoutSweep({.kind = Kind::kMap, .updates = {count}});
+  EXPECT_EQ(Value(), "n_counter(2) ");
+  EXPECT_EQ(engine_.StoredInAll().cells, 2);
 }
 
 TEST(DataTypesFormatTest, NamesAndCellsKeepTheirStoredForm) {

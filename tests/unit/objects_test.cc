@@ -65,7 +65,8 @@ struct Gateway {
   Buckets buckets{engine};
   IndexEntries entries{store, std::chrono::seconds(0)};
   Indexes indexes{store, entries};
-  Objects objects{store, entries, stats};
+  Sweeper sweeper{store};
+  Objects objects{store, sweeper, entries, stats};
 };
 
 class ObjectsTest : public testing::Test {

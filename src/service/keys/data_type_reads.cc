@@ -36,10 +36,23 @@ class Reading {
       TakeHead(crdt::DecodeHead(cell.value));
       return;
     }
-    crdt::Entry entry = crdt::DecodeEntry(cell.value);
+    const bool is_root = cell.qualifier == KeyStore::kRemovalsQualifier;
+    const std::string_view path = is_root ? std::string_view() : cell.qualifier;
+    crdt::Entry entry = Settled(cell);
     has_present_entry_ |= entry.present();
-    if (!entry.sweeping.empty() && !unswept_) unswept_ = {std::string(cell.qualifier), entry.sweeping};
-    if (reader_) reader_->Add(cell.qualifier, std::move(entry));
+    if (!entry.sweeping.empty() && !unswept_) unswept_ = {std::string(path), entry.sweeping};
+    if (is_root) {
+      root_removals_.Add(entry);
+    } else if (reader_) {
+      reader_->Add(path, std::move(entry));
+    }
+  }
+
+  // The cell's entry, without what went with the whole key.
+  [[nodiscard]] crdt::Entry Settled(const CellView& cell) const {
+    crdt::Entry entry = crdt::DecodeEntry(cell.value);
+    Settle(entry, root_removals_, false);
+    return entry;
   }
 
   [[nodiscard]] DataTypes::Summary summary() const {
@@ -61,6 +74,7 @@ class Reading {
 
   const DataTypes::Target& target_;
   crdt::Entry root_;
+  crdt::Removals root_removals_;
   std::optional<crdt::ValueReader> reader_;
   crdt::Head head_;
   bool found_ = false;
@@ -92,6 +106,18 @@ Task<bool> ReadSmall(KeyStore& store, const std::string& row, Reading& reading) 
   co_return true;
 }
 
+// With the root's removals and the head.
+Selection MembersFrom(const std::string& first, int64_t cells_max) {
+  const std::string removals(KeyStore::kRemovalsQualifier);
+  filters::Combination either{filters::Combination::Kind::kOr, {}};
+  either.members.push_back({filters::ColumnRange{{removals, true, removals, true}}});
+  either.members.push_back({filters::ColumnRange{{crdt::MemberPath({}, first), true, {}, false}}});
+  Selection selection;
+  selection.filter = std::make_shared<const Filter>(std::move(either));
+  selection.family_limit = cells_max;
+  return selection;
+}
+
 Task<bool> DrainIf(bool more, ValueStream& stream) {
   if (!more) co_return false;
   co_return co_await stream.Drain();
@@ -113,7 +139,7 @@ Task<DataTypes::Summary> DataTypes::Fetch(const Target& target, ValueStream& str
     Selection everything;
     co_await store_.Walk(target.row, std::move(everything), take, drain);
   }
-  if (reading.unswept() && sweeper_.idle()) co_await sweeper_.Sweep(target.row, *reading.unswept());
+  if (reading.unswept()) co_await sweeper_.Sweep(target.row, *reading.unswept());
   co_return reading.summary();
 }
 
@@ -131,6 +157,7 @@ Task<DataTypes::Summary> DataTypes::Size(const Target& target) {
 Task<DataTypes::Membership> DataTypes::Contains(const Target& target, const std::string& member) {
   RequireMembers(target);
   ColumnSet columns = KeyStore::HeadColumn();
+  KeyStore::AddEntry(columns, KeyStore::kRemovalsQualifier);
   if (member.size() < kQualifierBytesMax) KeyStore::AddEntry(columns, crdt::MemberPath({}, member));
   Reading reading(target, nullptr);
   co_await ReadColumns(store_, target.row, std::move(columns), reading);
@@ -141,15 +168,12 @@ Task<DataTypes::Page> DataTypes::FetchMembers(const Target& target, const std::s
                                               ValueStream& stream) {
   RequireMembers(target);
   if (count < 1) throw Error(Code::kInvalidArgument, "a page must have room for at least one member");
-  Selection selection;
-  selection.filter =
-      std::make_shared<const Filter>(filters::ColumnRange{{crdt::MemberPath({}, first), true, {}, false}});
-  // One more, which is where the next page starts.
-  selection.family_limit = std::min(count, kUnlimited - 1) + 1;
   Reading reading(target, &stream);
   Page page;
   const auto take = [&](const CellView& cell) {
-    if (cell.family == KeyStore::kHeadFamily || count-- > 0) {
+    const bool is_member = cell.family == KeyStore::kEntryFamily && crdt::IsRootMember(cell.qualifier);
+    if (is_member && (page.next || !reading.Settled(cell).present())) return;
+    if (!is_member || count-- > 0) {
       reading.Take(cell);
     } else {
       std::string_view path = cell.qualifier;
@@ -157,7 +181,22 @@ Task<DataTypes::Page> DataTypes::FetchMembers(const Target& target, const std::s
     }
   };
   const auto drain = [&stream](bool more) { return DrainIf(more, stream); };
-  co_await store_.Walk(target.row, std::move(selection), take, drain);
+
+  // While a delete is being swept, any number of cells may hold no member. Its cell comes first.
+  bool is_being_swept = false;
+  const auto take_unless_swept = [&](const CellView& cell) {
+    is_being_swept |= cell.qualifier == KeyStore::kRemovalsQualifier;
+    if (!is_being_swept) take(cell);
+  };
+  const auto drain_unless_swept = [&](bool more) { return drain(more && !is_being_swept); };
+  // One more, which is where the next page starts.
+  Selection few = MembersFrom(first, std::min(count, kUnlimited - 1) + 1);
+  co_await store_.Walk(target.row, std::move(few), take_unless_swept, drain_unless_swept);
+  if (is_being_swept) {
+    Selection all = MembersFrom(first, kUnlimited);
+    co_await store_.Walk(target.row, std::move(all), take, drain);
+  }
+  if (reading.unswept()) co_await sweeper_.Sweep(target.row, *reading.unswept());
   page.summary = reading.summary();
   co_return page;
 }

@@ -112,9 +112,7 @@ Task<DataTypes::Outcome> DataTypes::Update(const Target& target, const Request& 
     std::optional<crdt::Clock> context;
     if (request.context) context = crdt::DecodeContext(target.row, *request.context);
     update.emplace(operation, std::move(context), target.precision);
-    for (const crdt::Update::Step& step : update->steps()) {
-      if (!step.path.empty()) KeyStore::AddEntry(columns, step.path);
-    }
+    for (const crdt::Update::Step& step : update->steps()) KeyStore::AddEntry(columns, step.path);
   };
   if (operation.members.size() + crdt::FootprintOf(operation).entries > kQuickMembersMax) {
     co_await pool_.Run(lay_out);

@@ -26,8 +26,8 @@ class ValueStream : public crdt::ValueSink {
 // otherwise Engine's.
 class DataTypes {
  public:
-  DataTypes(KeyStore& store, KeyStats& stats, ThreadPool& pool)
-      : store_(store), stats_(stats), pool_(pool), sweeper_(store) {}
+  DataTypes(KeyStore& store, Sweeper& sweeper, KeyStats& stats, ThreadPool& pool)
+      : store_(store), sweeper_(sweeper), stats_(stats), pool_(pool) {}
 
   // A key whose bucket holds a data type.
   struct Target {
@@ -97,9 +97,9 @@ class DataTypes {
 
  private:
   KeyStore& store_;
+  Sweeper& sweeper_;
   KeyStats& stats_;
   ThreadPool& pool_;
-  Sweeper sweeper_;
 };
 
 }  // namespace cellar

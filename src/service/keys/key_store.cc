@@ -19,17 +19,28 @@ Column ColumnOf(std::string_view family, std::string_view qualifier) {
   return {std::string(family), std::string(qualifier)};
 }
 
-std::vector<Change> ChangesOf(const KeyStore::Decision& decision, const crdt::State& state, bool was_stored) {
+crdt::Entry RemovalsOf(const crdt::State& state) {
+  return {.removed = state.root().removed, .sweeping = state.root().sweeping};
+}
+
+Change ChangeOf(std::string_view qualifier, const crdt::Entry& entry) {
+  return {entry.empty() ? ChangeKind::kDeleteColumn : ChangeKind::kPut, ColumnOf(KeyStore::kEntryFamily, qualifier),
+          crdt::EncodeEntry(entry)};
+}
+
+std::vector<Change> ChangesOf(const KeyStore::Decision& decision, const crdt::State& state, bool was_stored,
+                              const crdt::Entry& removals_before) {
   std::vector<Change> changes;
   // With no peers to tell, nothing need be kept of a key that does not exist.
-  if (decision.erases || (decision.delta && !state.exists())) {
+  if (decision.erases || (decision.delta && !state.exists() && state.root().sweeping.empty())) {
     if (was_stored) changes.push_back({ChangeKind::kDeleteRow});
   } else if (decision.delta) {
     changes.reserve(decision.delta->entries.size() + 1);
+    if (const crdt::Entry removals = RemovalsOf(state); removals != removals_before) {
+      changes.push_back(ChangeOf(KeyStore::kRemovalsQualifier, removals));
+    }
     for (const auto& [path, entry] : decision.delta->entries) {
-      if (path.empty()) continue;
-      changes.push_back({entry.empty() ? ChangeKind::kDeleteColumn : ChangeKind::kPut,
-                         ColumnOf(KeyStore::kEntryFamily, path), crdt::EncodeEntry(entry)});
+      if (!path.empty()) changes.push_back(ChangeOf(path, entry));
     }
     changes.push_back(
         {ChangeKind::kPut, ColumnOf(KeyStore::kHeadFamily, KeyStore::kHeadQualifier), crdt::EncodeHead(state)});
@@ -53,7 +64,7 @@ ColumnSet KeyStore::HeadColumn() {
 }
 
 void KeyStore::Load(const CellView& cell, crdt::State& state) {
-  if (cell.family == kEntryFamily) {
+  if (cell.family == kEntryFamily && cell.qualifier != kRemovalsQualifier) {
     state.entries.emplace_hint(state.entries.end(), cell.qualifier, crdt::DecodeEntry(cell.value));
   } else if (cell.family == kHeadFamily) {
     crdt::State head = crdt::DecodeHead(cell.value);
@@ -73,8 +84,9 @@ Task<std::string> KeyStore::Change(const std::string& row, ColumnSet columns, De
   const UpdateFunction function = [&](const std::vector<Cell>& current) {
     crdt::State state;
     for (const Cell& cell : current) Load(cell.view(), state);
+    const crdt::Entry removals = RemovalsOf(state);
     Decision decision = decide(state, SiteNow());
-    return cellar::Decision{ChangesOf(decision, state, !current.empty()), std::move(decision.reply)};
+    return cellar::Decision{ChangesOf(decision, state, !current.empty(), removals), std::move(decision.reply)};
   };
   RowUpdate update{row, std::move(columns), durability, token};
   UpdateResult result = co_await engine_.Update(table_, std::move(update), function);

@@ -13,13 +13,15 @@
 namespace cellar {
 
 // Keeps the state of each data type and object in one row: a cell for each entry, named by its path, and then a cell
-// for the head. A key that does not exist has no row.
+// for the head. A key that does not exist has no row, once it has been swept.
 class KeyStore {
  public:
   static constexpr std::string_view kEntryFamily = "e";
   static constexpr std::string_view kHeadFamily = "h";
   // It sorts after every path, so a read of the entries from some path on includes the head.
   static constexpr std::string_view kHeadQualifier = "~";
+  // A cell before every path. It repeats the root's removals, while there are any, for reads that reach the head last.
+  static constexpr std::string_view kRemovalsQualifier = "!";
 
   explicit KeyStore(Engine& engine) : engine_(engine) {}
 
@@ -28,12 +30,14 @@ class KeyStore {
 
   // Columns for the calls below: only the head, to which AddEntry() adds.
   static ColumnSet HeadColumn();
-  static void AddEntry(ColumnSet& columns, std::string_view path) { columns.Add(kEntryFamily, path); }
+  static void AddEntry(ColumnSet& columns, std::string_view path) {
+    if (!path.empty()) columns.Add(kEntryFamily, path);
+  }
 
   struct Decision {
     // What to store, with the head. Entries that were not read may be overwritten or deleted too.
     std::optional<crdt::Delta> delta{};
-    // Deletes the whole row instead, whatever its size.
+    // Deletes the whole row instead, which must be of bounded size.
     bool erases = false;
     // A small result, which a retry with the same token is given again.
     std::string reply{};

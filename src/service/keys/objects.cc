@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "crdt/codec.h"
 #include "crdt/object.h"
+#include "crdt/update.h"
 #include "model/limits.h"
 #include "service/keys/description.h"
 #include "service/keys/object_reads.h"
@@ -75,6 +76,8 @@ class Attempt {
       return Decide(state, [&] { return DeleteObject(state, site, context_); });
     }
     if (!write_.precondition.empty()) throw Error(Code::kRefused, "the delete of a data type cannot be conditional");
+    const bool is_unbounded = props_.datatype && (HasMembers(*props_.datatype) || props_.datatype == crdt::Kind::kMap);
+    if (is_unbounded) return {.delta = Discard(state), .reply = Reply(Verdict::kDone)};
     return {.erases = true, .reply = Reply(Verdict::kDone)};
   }
 
@@ -197,8 +200,14 @@ Task<Verdict> Objects::Delete(const KeyName& key, const BucketProps& props, cons
   Validate(key);
   const KeyStats::Timer timer(stats_, KeyStats::Access::kPut, props.datatype);
   Attempt attempt(key, props, write);
-  const auto decide = [&attempt](crdt::State& state, const crdt::Site& site) { return attempt.Delete(state, site); };
+  Sweeper::Field root;
+  const auto decide = [&](crdt::State& state, const crdt::Site& site) {
+    KeyStore::Decision decision = attempt.Delete(state, site);
+    root.sweeping = state.root().sweeping;
+    return decision;
+  };
   co_await attempt.Commit(store_, decide);
+  if (!root.sweeping.empty()) co_await sweeper_.Sweep(attempt.row, root);
   co_await attempt.WithdrawReplaced(entries_);
   co_return attempt.verdict;
 }

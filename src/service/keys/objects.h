@@ -10,6 +10,7 @@
 #include "service/keys/key_stats.h"
 #include "service/keys/key_store.h"
 #include "service/keys/object.h"
+#include "service/keys/sweeper.h"
 
 namespace cellar {
 
@@ -20,7 +21,8 @@ namespace cellar {
 // that. So encode the result, and release the lease before waiting for a client.
 class Objects {
  public:
-  Objects(KeyStore& store, IndexEntries& entries, KeyStats& stats) : store_(store), entries_(entries), stats_(stats) {}
+  Objects(KeyStore& store, Sweeper& sweeper, IndexEntries& entries, KeyStats& stats)
+      : store_(store), sweeper_(sweeper), entries_(entries), stats_(stats) {}
 
   enum class Detail : uint8_t { kNothing, kMetadata, kValues };
 
@@ -51,6 +53,7 @@ class Objects {
 
  private:
   KeyStore& store_;
+  Sweeper& sweeper_;
   IndexEntries& entries_;
   KeyStats& stats_;
 };

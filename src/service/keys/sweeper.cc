@@ -5,24 +5,36 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "crdt/codec.h"
 #include "model/filter/filter.h"
 
 namespace cellar {
 
+bool Sweeper::Claim(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  return running_.insert(name).second;
+}
+
 Task<> Sweeper::Sweep(const std::string& row, const Field& field) {
-  ++running_;
-  const absl::Cleanup finished = [this] { --running_; };
+  const std::string name = crdt::EncodeContext(row, field.sweeping) + field.path;
+  if (!Claim(name)) co_return;
+  const absl::Cleanup finished = [this, &name] {
+    const std::lock_guard lock(mutex_);
+    running_.erase(name);
+  };
   Selection inside;
   inside.columns.Add(KeyStore::kEntryFamily);
   inside.filter =
       std::make_shared<const Filter>(filters::ColumnRange{{field.path, false, PrefixEnd(field.path), false}});
   std::vector<std::string> paths;
-  const auto note = [&paths](const CellView& cell) { paths.emplace_back(cell.qualifier); };
+  const auto note = [&paths](const CellView& cell) {
+    if (cell.qualifier != KeyStore::kRemovalsQualifier) paths.emplace_back(cell.qualifier);
+  };
   const auto settle = [&](bool more) { return Settle(row, field, paths, more); };
   try {
     co_await store_.Walk(row, std::move(inside), note, settle);
   } catch (const Error& error) {
-    spdlog::warn("the space of a removed field is not yet reclaimed: {}", error.what());
+    spdlog::warn("the space of a removed field or key is not yet reclaimed: {}", error.what());
   }
 }
 
@@ -36,8 +48,9 @@ Task<bool> Sweeper::Settle(const std::string& row, const Field& field, std::vect
     if (!more) edit.FinishSweep(field.path, field.sweeping);
     return KeyStore::Decision{edit.Finish()};
   };
-  // Nobody need wait for the disk: if these writes are lost, the field is still sweeping.
-  co_await store_.Change(row, std::move(columns), decide, Durability::kAsync);
+  // If these writes are lost, the field is still sweeping. But nobody may ever look at a deleted key again.
+  const Durability durability = field.path.empty() && !more ? Durability::kSync : Durability::kAsync;
+  co_await store_.Change(row, std::move(columns), decide, durability);
   paths.clear();
   co_return true;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <atomic>
+#include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,28 +9,28 @@
 
 namespace cellar {
 
-// Deletes the cells inside a removed set or map field. The removal hid them all at once, so this changes no value, and
-// can take many small writes.
+// Deletes the cells inside a set or map that has been removed, be it a field or a whole key. The removal hid them all
+// at once, so this changes no value, and can take many small writes.
 class Sweeper {
  public:
   explicit Sweeper(KeyStore& store) : store_(store) {}
 
   struct Field {
-    std::string path;
+    std::string path;  // Empty for the whole key.
     crdt::Clock sweeping;
   };
 
-  // A failure is only logged: the removal has been made, and the next whole read of the key finds what is left.
+  // Returns at once if the same sweep is running. A failure is only logged: the removal has been made, and the next
+  // call that finds the field sweeping starts again.
   Task<> Sweep(const std::string& row, const Field& field);
 
-  // If so, a field that is sweeping has been left unfinished.
-  [[nodiscard]] bool idle() const { return running_ == 0; }
-
  private:
+  bool Claim(const std::string& name);
   Task<bool> Settle(const std::string& row, const Field& field, std::vector<std::string>& paths, bool more);
 
   KeyStore& store_;
-  std::atomic<int> running_ = 0;
+  std::mutex mutex_;
+  std::set<std::string> running_;
 };
 
 }  // namespace cellar
