@@ -12,7 +12,7 @@ import pytest
 from thrift.Thrift import TType
 from thrift.transport.TTransport import TMemoryBuffer
 
-from support.client import CallError, Json, noise, open_table, tput
+from support.client import Json, noise, open_table, tput
 from support.process import MIB, Launch, Server
 from support.raw import RawConnection
 from support.waiting import in_parallel
@@ -179,20 +179,18 @@ def test_many_clients_append_to_large_cells_at_once(server: Server) -> None:
     assert server.peak_memory() < PEAK_LIMIT
 
 
-def test_deleting_a_row_counts_the_qualifiers_in_its_keys(launch_without_slack: Launch) -> None:
+def test_rows_of_long_qualifiers_that_differ_early_or_late(launch_without_slack: Launch) -> None:
     server = launch_without_slack("--memory", "256MiB", embedded=True)
     with open_table(server.address) as table:
         for part in range(25):
             numbers = [f"{part:02}{number:02}" for number in range(20)]
             table.put("early", {"f:" + number + "q" * 60_000: "" for number in numbers})
             table.put("late", {"f:" + "q" * 60_000 + number: "" for number in numbers})
-        # Qualifiers that differ early need only their start in a key.
-        table.delete("early")
-        assert table.get("early") == {}
-        with pytest.raises(CallError, match="would rewrite over"):
-            table.delete("late")
-        assert len(table.get("late")) == 500
-    assert server.peak_memory() < 256 * MIB
+        for row in ("early", "late"):
+            assert len(table.get(row)) == 500
+            table.delete(row)
+        assert table.contents() == {}
+    assert server.peak_memory() < 192 * MIB
 
 
 def test_a_wide_row_with_the_longest_key(server: Server) -> None:

@@ -11,6 +11,8 @@
 namespace cellar::embedded {
 namespace {
 
+// Pages grow with their keys, which RocksDB holds in memory several times over.
+constexpr size_t kPageBytesPerKeyByte = 8;
 // What a page costs in memory besides its key and bytes.
 constexpr size_t kPageOverheadBytes = 256;
 // Unchanged pages are kept for the next part of the write only while they take less than this.
@@ -21,9 +23,18 @@ size_t PlaceBytes(std::string_view row_prefix, const OwnedPosition& bound) {
   return kPageOverheadBytes + row_prefix.size() + (2 * bound.view().qualifier.size());
 }
 
+size_t SharedBytes(std::string_view left, std::string_view right) {
+  return static_cast<size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+}
+
+// What the qualifiers have in common, which the key of any page cut from among them has to repeat.
+size_t StemBytes(std::span<const StoredCell> cells) {
+  return cells.size() < 2 ? 0 : SharedBytes(cells.front().qualifier, cells.back().qualifier);
+}
+
 // A short qualifier that is at or after `last`, and before `next`. Every page's key has one.
 std::string_view QualifierBetween(std::string_view last, std::string_view next) {
-  const auto shared = static_cast<size_t>(std::ranges::mismatch(last, next).in2 - next.begin());
+  const size_t shared = SharedBytes(last, next);
   return shared + 1 < std::min(last.size(), next.size()) ? next.substr(0, shared + 1) : last;
 }
 
@@ -90,7 +101,9 @@ void RowEditor::Hold(size_t bytes) {
 }
 
 // Every page repeats the row's key.
-size_t RowEditor::FittingKey(size_t page_bytes) const { return std::max(page_bytes, 8 * row_prefix_.size()); }
+size_t RowEditor::FittingKey(size_t page_bytes) const {
+  return std::max(page_bytes, kPageBytesPerKeyByte * row_prefix_.size());
+}
 
 PageSource& RowEditor::source() {
   if (!source_) {
@@ -200,7 +213,7 @@ void RowEditor::SplitToSize(Pages::iterator page) {
   const std::vector<StoredCell>& cells = page->second.cells;
   const bool is_tail = std::next(page) == pages_.end();
   const auto is_only_page = [&] { return !has_earlier_pages_ && pages_.size() == 1; };
-  const size_t most = FittingKey(page_bytes_);
+  const size_t most = std::max(FittingKey(page_bytes_), kPageBytesPerKeyByte * StemBytes(cells));
   // A row of up to this is one entry, read by one point lookup.
   const size_t tail_most = 2 * FittingKey(kPageBytes);
   size_t bytes = SizeOf(cells);
@@ -223,7 +236,7 @@ void RowEditor::SplitToSize(Pages::iterator page) {
     bytes -= taken;
   }
   // Every call on the row reads the tail, so a large value stays out of it.
-  if (is_tail && !is_only_page() && bytes > tail_most) SplitOff(page, 1);
+  if (is_tail && !is_only_page() && bytes > tail_most) SplitOff(page, cells.size());
 }
 
 bool RowEditor::EarlierPagesRemain() {
