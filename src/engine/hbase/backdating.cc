@@ -1,7 +1,11 @@
 #include "engine/hbase/backdating.h"
 
+#include <absl/random/random.h>
+
 #include <algorithm>
 
+#include "base/bytes.h"
+#include "engine/hbase/mutations.h"
 #include "engine/hbase/read_plan.h"
 #include "engine/hbase/region_scan.h"
 #include "engine/hbase/server_filter.h"
@@ -10,11 +14,13 @@
 namespace cellar::hbase {
 namespace {
 
-// A cell further ahead of the gateway's clock was dated so by a client, and outlives an ordinary delete.
-constexpr Timestamp kClockSkewMs = 5000;
+// A cell so little ahead of the gateway's clock is taken to be from the present, and waited for.
+constexpr Timestamp kClockSkewMs = 50;
 constexpr size_t kGuardedTimestampsMax = 4096;
 
-bool IsUpToNow(const Change& deletion) { return !deletion.timestamp && deletion.kind != ChangeKind::kDeleteVersion; }
+bool DeletesNewest(const Change& deletion) {
+  return !deletion.timestamp && deletion.kind == ChangeKind::kDeleteVersion;
+}
 
 Filter ScopeOfDeletes(const RowDraft& draft, const Guard& guard) {
   std::vector<Column> columns = guard.columns();
@@ -27,8 +33,9 @@ Filter ScopeOfDeletes(const RowDraft& draft, const Guard& guard) {
 }
 
 struct Survey {
-  // Of the cells to remove.
+  // Of the cells that the deletes reach: the latest up to a given time, and the family of one beyond it.
   std::optional<Timestamp> latest;
+  std::optional<std::string> family_ahead;
   std::set<Timestamp> timestamps;
 };
 
@@ -46,15 +53,34 @@ Task<Survey> SurveyRow(const WriteGroup& group, const RowDraft& draft, const Fil
     more = !page.ends_scan;
     while (!page.cells.block.empty()) {
       const CellView cell = TakeCell(page.cells.block).cell;
-      if (cell.timestamp >= since && survey.timestamps.size() <= kGuardedTimestampsMax)
+      if (cell.timestamp >= since && survey.timestamps.size() <= kGuardedTimestampsMax) {
         survey.timestamps.insert(cell.timestamp);
-      if (cell.timestamp > survey.latest && cell.timestamp <= until && cell.family != kTokenFamily &&
-          draft.IsDeleted({std::string(cell.family), std::string(cell.qualifier)})) {
+      }
+      if (cell.timestamp <= survey.latest || cell.family == kTokenFamily) continue;
+      if (!draft.IsDeleted({std::string(cell.family), std::string(cell.qualifier)})) continue;
+      if (cell.timestamp <= until) {
         survey.latest = cell.timestamp;
+      } else {
+        survey.family_ahead = cell.family;
       }
     }
   }
   co_return survey;
+}
+
+// No call tells the time. An increment of a new column does, and a delete in the same write hides it for good.
+Task<Timestamp> ReadServerClock(const WriteGroup& group, const std::string& family) {
+  thread_local absl::BitGen random;
+  const Change increment{ChangeKind::kIncrement,
+                         {family, fmt::format("cellar.clock.{:016x}", absl::Uniform<uint64_t>(random))},
+                         BigEndian(int64_t{0})};
+  Action action{.row = group.row(), .is_repeatable = true};
+  AddAccumulation(action, {&increment, 1}, Durability::kAsync, true);
+  Mutations deletion(action, {});
+  deletion.Add({ChangeKind::kDeleteColumn, increment.column});
+  deletion.Finish(Durability::kAsync);
+  co_await group.cluster.Perform(group.table, action, group.deadline());
+  co_return TakeCell(action.accumulated.block).cell.timestamp;
 }
 
 }  // namespace
@@ -62,38 +88,42 @@ Task<Survey> SurveyRow(const WriteGroup& group, const RowDraft& draft, const Fil
 bool NeedsBackdating(const RowDraft& draft, const RowWrite& write) {
   if (draft.deletes().empty()) return false;
   if (WriteTraits::Of(write).frees_tested_column) return true;
-  const auto deletes_newest = [](const Change& deletion) { return !deletion.timestamp && !IsUpToNow(deletion); };
   const auto follows_delete = [&draft](const auto& put) { return draft.IsDeleted(put.second.column); };
   return std::ranges::any_of(draft.puts(), follows_delete) ||
-         (!draft.puts().empty() && std::ranges::any_of(draft.deletes(), deletes_newest));
+         (!draft.puts().empty() && std::ranges::any_of(draft.deletes(), DeletesNewest));
 }
 
 Task<Backdating> Backdate(const WriteGroup& group, const RowDraft& draft, const StoredCells& stored, Guard& guard,
                           bool is_strict) {
-  const Timestamp now = SystemTime();
-  Timestamp until = now + kClockSkewMs;
-  if (const std::optional<Condition>& condition = group.members.front()->write.condition) {
-    if (const auto tested = stored.find(condition->column); tested != stored.end())
-      until = std::max(until, tested->second.timestamp);
-  }
+  // A tested cell in the future stands in for the clock.
+  const std::optional<Condition>& condition = group.members.front()->write.condition;
+  const auto tested_cell = condition ? stored.find(condition->column) : stored.end();
+  const Timestamp tested = tested_cell == stored.end() ? 0 : tested_cell->second.timestamp;
+
   Filter scope = ScopeOfDeletes(draft, guard);
-  const Survey survey = co_await SurveyRow(group, draft, scope, guard.oldest(), until);
-  if (is_strict && guard.latest_column() && !survey.timestamps.empty() &&
-      survey.timestamps.size() <= kGuardedTimestampsMax) {
+  Timestamp now = SystemTime();
+  Survey survey = co_await SurveyRow(group, draft, scope, guard.oldest(), std::max(now + kClockSkewMs, tested));
+  if (tested > now + kClockSkewMs) survey.family_ahead = condition->column.family;
+  if (survey.family_ahead) {
+    // Either a client dated a cell in the future, and it is to stay, or the gateway's clock is behind.
+    now = co_await ReadServerClock(group, *survey.family_ahead);
+    survey = co_await SurveyRow(group, draft, scope, guard.oldest(), std::max(now + kClockSkewMs, tested));
+  }
+  const size_t timestamps = survey.timestamps.size();
+  if (is_strict && guard.latest_column() && timestamps != 0 && timestamps <= kGuardedTimestampsMax) {
     guard.ExpectOnly(std::move(scope), survey.timestamps);
   }
 
-  std::optional<Timestamp> latest = survey.latest;
+  Timestamp latest = survey.latest.value_or(0);
   for (const Change& deletion : draft.deletes()) {
-    if (deletion.timestamp || IsUpToNow(deletion)) continue;
-    if (const Timestamp newest = stored.at(deletion.column).timestamp; newest <= until)
-      latest = std::max(latest.value_or(0), newest);
+    const Timestamp newest = DeletesNewest(deletion) ? stored.at(deletion.column).timestamp : 0;
+    if (newest <= std::max(now + kClockSkewMs, tested)) latest = std::max(latest, newest);
   }
   Backdating backdating{survey.latest, std::nullopt};
   if (latest > now + kClockSkewMs) {
-    backdating.put_at = std::min(*latest + 1, kEndOfTime - 1);
-  } else if (latest >= now - kClockSkewMs) {
-    co_await group.cluster.loop().Sleep(std::chrono::milliseconds(std::max<Timestamp>(*latest - SystemTime(), 0) + 1));
+    backdating.put_at = std::min(latest + 1, kEndOfTime - 1);
+  } else {
+    co_await group.cluster.loop().Sleep(std::chrono::milliseconds(std::max<Timestamp>(latest - now, 0) + 1));
   }
   co_return backdating;
 }
