@@ -12,6 +12,9 @@ namespace {
 namespace messages = filter_messages;
 using messages::Named;
 
+constexpr int kAnd = 1;
+constexpr int kOr = 2;
+
 Named NamedOf(std::string_view java_class, const google::protobuf::MessageLite& message) {
   Named named;
   named.set_class_name(fmt::format("org.apache.hadoop.hbase.filter.{}", java_class));
@@ -50,6 +53,21 @@ Named TestFilterOf(std::string_view java_class, const Comparison& test) {
   return NamedOf(java_class, message);
 }
 
+Named ListOf(int op, std::vector<Named> members) {
+  messages::FilterList list;
+  list.set_op(op);
+  for (Named& member : members) *list.add_members() = std::move(member);
+  return NamedOf("FilterList", list);
+}
+
+// A family's deletes lie among the versions of its empty qualifier. A filter that jumps ahead from there makes HBase
+// miss them and return deleted cells, so it is shown only the other columns. In a list of its own, it is not asked
+// for hints about those that it is not shown.
+Named PastEmptyQualifier(Named jumping) {
+  const Comparison not_empty{Comparison::Op::kNotEqual, Comparison::Kind::kBinary, {}};
+  return ListOf(kAnd, {TestFilterOf("QualifierFilter", not_empty), ListOf(kAnd, {std::move(jumping)})});
+}
+
 Named Encode(const Filter& filter);
 
 Named Encode(const filters::Combination& combination) {
@@ -60,10 +78,10 @@ Named Encode(const filters::Combination& combination) {
     return NamedOf(combination.kind == Kind::kSkip ? "SkipFilter" : "WhileMatchFilter", wrapping);
   }
   if (combination.members.size() == 1) return Encode(combination.members.front());
-  messages::FilterList list;
-  list.set_op(combination.kind == Kind::kAnd ? 1 : 2);
-  for (const Filter& member : combination.members) *list.add_members() = Encode(member);
-  return NamedOf("FilterList", list);
+  std::vector<Named> members;
+  members.reserve(combination.members.size());
+  for (const Filter& member : combination.members) members.push_back(Encode(member));
+  return ListOf(combination.kind == Kind::kAnd ? kAnd : kOr, std::move(members));
 }
 
 // HBase tests only the greatest prefix at or below a qualifier, so none may extend another.
@@ -75,7 +93,8 @@ Named Encode(const filters::MultipleColumnPrefix& filter) {
     const bool is_covered = !message.prefixes().empty() && prefix.starts_with(*message.prefixes().rbegin());
     if (!is_covered) message.add_prefixes(prefix.data(), prefix.size());
   }
-  return NamedOf("MultipleColumnPrefixFilter", message);
+  const Named named = NamedOf("MultipleColumnPrefixFilter", message);
+  return prefixes.front().empty() ? named : PastEmptyQualifier(named);
 }
 
 Named Encode(const filters::ColumnRange& range) {
@@ -85,7 +104,8 @@ Named Encode(const filters::ColumnRange& range) {
   if (!qualifiers.high.empty()) message.set_high(qualifiers.high);
   message.set_low_inclusive(qualifiers.low_inclusive);
   message.set_high_inclusive(qualifiers.high_inclusive);
-  return NamedOf("ColumnRangeFilter", message);
+  const Named named = NamedOf("ColumnRangeFilter", message);
+  return qualifiers.low.empty() ? named : PastEmptyQualifier(named);
 }
 
 Named Encode(const filters::SingleColumnValue& test) {
