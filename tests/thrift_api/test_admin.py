@@ -26,6 +26,7 @@ def test_the_slow_log_is_always_empty(thrift2: Connection) -> None:
 
 
 @pytest.mark.parametrize("algorithm", load_schema(2)["enums"]["TCompressionAlgorithm"])
+@pytest.mark.embedded_only("a cluster refuses the codecs that it lacks")
 def test_every_compression_setting_is_kept(thrift1: Connection, thrift2: Connection, algorithm: str) -> None:
     table = Table.create(thrift2, {"name": "f", "compressionType": algorithm})
     assert thrift2.getTableDescriptor(table=table.table_name)["columns"][0]["compressionType"] == algorithm
@@ -74,6 +75,7 @@ def test_one_of_many_racing_creations_wins(server: Server) -> None:
     assert sorted(in_parallel(8, create)) == ["AlreadyExists"] * 7 + ["created"]
 
 
+@pytest.mark.embedded_only("HBase adds its defaults")
 def test_a_descriptors_attributes_are_those_that_were_set(thrift2: Connection) -> None:
     table = Table.create(thrift2, {"name": "f", "maxVersions": 2})
     [family] = thrift2.getTableDescriptor(table=table.table_name)["columns"]

@@ -1,5 +1,7 @@
 """Filters in the calls, and at the sizes, that the recordings leave out."""
 
+import pytest
+
 from support.client import Connection, Table, noise, open_table, refused, values_of
 from support.process import Launch
 
@@ -70,6 +72,7 @@ def test_the_filters_of_one_call_share_a_limit(thrift2: Connection, table: Table
     assert not any(thrift2.existsAll(table=table.name, tgets=gets[:1] * 1000))
 
 
+@pytest.mark.embedded_only("a gateway refuses so large a row")
 def test_filters_on_whole_rows_do_not_hold_the_row(launch: Launch) -> None:
     server = launch("--memory", "128MiB")
     with open_table(server.address) as table:

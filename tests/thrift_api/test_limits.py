@@ -10,7 +10,7 @@ import pytest
 from thrift.Thrift import TType
 
 from support.client import Table, noise, open_table, refused, tput
-from support.process import MIB, Server
+from support.process import MIB, Server, hbase_url
 from support.raw import RawConnection, encode, frame
 from wire import FRAMINGS, MODES
 
@@ -63,6 +63,7 @@ def test_message_size(server: Server, table: Table, mode: str) -> None:
 
 
 @pytest.mark.parametrize("mode", ["buffered-binary", "framed-compact", "http-binary"])
+@pytest.mark.embedded_only("the limit is the same on a gateway, and that many gets are slow")
 def test_element_count(server: Server, table: Table, mode: str) -> None:
     with RawConnection(server.port, mode, api=1) as connection:
         reply = connection.call("getRows", {"tableName": table.name, "rows": ["r"] * (ELEMENT_LIMIT + 1)})
@@ -136,7 +137,8 @@ def test_qualifier_length(table: Table) -> None:
 
 
 def test_value_length(table: Table) -> None:
-    largest = noise(3, VALUE_LIMIT)
+    # HBase counts the key too.
+    largest = noise(3, VALUE_LIMIT - (len("rfa") + 24 if hbase_url() else 0))
     table.put("r", {"f:a": largest})
     with refused("TIOError"):
         table.put("r", {"f:a": largest + "x"})
@@ -146,6 +148,7 @@ def test_value_length(table: Table) -> None:
     assert intact
 
 
+@pytest.mark.embedded_only("10,000 regions are too many for a small cluster")
 def test_split_key_count(table: Table) -> None:
     descriptor = {"tableName": {"qualifier": f"{table.name}_split"}, "columns": [{"name": "f"}]}
     keys = [str(number) for number in range(10_001)]
@@ -154,6 +157,7 @@ def test_split_key_count(table: Table) -> None:
     table.connection.createTable(desc=descriptor, splitKeys=keys[1:])
 
 
+@pytest.mark.embedded_only("a delete on HBase passes over no cells")
 def test_cells_that_deletes_pass_over(table: Table) -> None:
     table.put("r", {f"f:{number}": "" for number in range(10_000)}, timestamp=5000)
     versions = [{"family": "f", "timestamp": number} for number in range(4000, 5001)]

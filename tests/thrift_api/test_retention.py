@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from support.client import Connection, Table, pack, time_range
 from support.waiting import now_ms
 
@@ -24,6 +26,7 @@ def test_versions_pushed_out_stay_gone_when_the_cap_rises(thrift2: Connection) -
     assert stamps(table, "f:a") == [40, 30]
 
 
+@pytest.mark.embedded_only("on HBase it depends on compaction")
 def test_a_write_reclaims_the_hidden_versions_of_its_column(thrift2: Connection) -> None:
     table = Table.create(thrift2, {"name": "f", "maxVersions": 3})
     put_versions(table, "f:a", 10, 20, 30)
@@ -42,6 +45,7 @@ def test_min_versions_outlive_the_ttl_until_newer_ones_come(thrift2: Connection)
     assert stamps(table, "f:a") == [now, 30]
 
 
+@pytest.mark.embedded_only("on HBase it depends on compaction")
 def test_a_kept_deleted_version_counts_towards_the_cap(thrift2: Connection) -> None:
     table = Table.create(thrift2, {"name": "f", "maxVersions": 2, "keepDeletedCells": "TRUE"})
     put_versions(table, "f:a", 10, 20)
@@ -51,6 +55,7 @@ def test_a_kept_deleted_version_counts_towards_the_cap(thrift2: Connection) -> N
     assert stamps(table, "f:a", timeRange=time_range(0, 25)) == [20]
 
 
+@pytest.mark.embedded_only("on HBase it depends on compaction")
 def test_min_versions_protect_deleted_cells_only_when_kept_for_good(thrift2: Connection) -> None:
     settings = {"maxVersions": 3, "minVersions": 1, "timeToLive": 3600}
     table = Table.create(thrift2, *({"name": kind, "keepDeletedCells": kind, **settings} for kind in ("TRUE", "TTL")))
@@ -73,6 +78,7 @@ def test_an_empty_column_list_deletes_the_row_up_to_its_timestamp(thrift2: Conne
     assert table.get("r") == {"g:a": "v"}
 
 
+@pytest.mark.embedded_only("on HBase it depends on compaction")
 def test_major_compaction_forgets_only_the_deletes_made_before_it(thrift1: Connection, table: Table) -> None:
     table.put("before", {"f:a": "deleted"}, timestamp=10)
     table.delete("before", timestamp=now_ms() + HOUR_MS)

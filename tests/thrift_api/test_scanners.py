@@ -74,6 +74,7 @@ def test_a_family_time_range_replaces_the_scans_own(server: Server, mode: str) -
 
 
 @pytest.mark.parametrize("backward", [False, True])
+@pytest.mark.embedded_only("HBase has no snapshot of a table")
 def test_a_scanner_keeps_its_snapshot_through_compaction(thrift1: Connection, table: Table, backward: bool) -> None:
     rows = numbered_rows(200)
     table.put_rows(rows)
@@ -89,6 +90,7 @@ def test_a_scanner_keeps_its_snapshot_through_compaction(thrift1: Connection, ta
 
 
 @pytest.mark.parametrize("change", [Table.disable, Table.truncate, Table.drop])
+@pytest.mark.embedded_only("a gateway reads ahead, and resumes in a truncated table")
 def test_a_scanner_keeps_failing_once_its_table_is_gone(table: Table, change: Callable[[Table], None]) -> None:
     table.put_rows(numbered_rows(5))
     scanner = table.open_scanner()

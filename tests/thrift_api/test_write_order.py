@@ -76,6 +76,7 @@ def test_a_put_resets_a_counter_that_was_just_incremented(server: Server, table:
             connection.receive("put")
 
 
+@pytest.mark.embedded_only("HBase does not say who dated a cell")
 def test_writes_after_an_increment_of_a_future_cell_take_effect(thrift2: Connection) -> None:
     table = Table.create(thrift2, {"name": "f", "maxVersions": 3})
     table.put("r", {"f:n": pack(100)}, timestamp=now_ms() + 3_600_000)

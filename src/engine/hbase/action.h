@@ -18,6 +18,8 @@ struct Action {
   std::string condition{};
   std::string get{};
   size_t expected_reply_bytes = 0;
+  // A get by itself fails with kTooLarge if its reply is longer.
+  size_t reply_bytes_max = 0;
   // It is then sent again even if it may have been applied.
   bool is_repeatable = false;
 

@@ -133,7 +133,11 @@ Task<> SendTogether(Connections& connections, std::span<Submission*> submissions
   const Deadline deadline = std::ranges::min(submissions, {}, &Submission::deadline)->deadline;
   try {
     pb::MultiResponse response;
-    const Request request{"Multi", multi, deadline, cells};
+    Request request{"Multi", multi, deadline, cells};
+    if (!submissions.front()->action.writes()) {
+      const auto limit_of = [](const Submission* each) { return each->action.reply_bytes_max; };
+      request.reply_bytes_max = limit_of(std::ranges::max(submissions, {}, limit_of));
+    }
     Cells block = co_await connections.Call(*submissions.front()->location.server, Service::kData, request, response);
     if (std::cmp_not_equal(response.region_outcomes_size(), parts.size())) ThrowMalformedReply("a list of results");
     for (int index = 0; const Part& part : parts) {

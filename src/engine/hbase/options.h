@@ -24,8 +24,8 @@ struct Options {
   std::chrono::milliseconds token_window = kDefaultTokenWindow;
   // For rows that scanners have read ahead.
   size_t read_ahead_bytes = 0;
-  // The most of one row that the gateway's own filters will hold.
-  size_t filtered_row_bytes_max = 0;
+  // The most of one row that the gateway holds in order to filter or rewrite it.
+  size_t held_row_bytes_max = 0;
 };
 
 }  // namespace cellar::hbase

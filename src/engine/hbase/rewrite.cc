@@ -81,7 +81,7 @@ class Rewriter {
  private:
   Task<Cells> Read(const std::string& get) {
     if (get.empty()) co_return Cells();
-    Action action{.row = group_.row(), .get = get};
+    Action action{.row = group_.row(), .get = get, .reply_bytes_max = group_.cluster.options().held_row_bytes_max};
     co_await group_.cluster.Perform(group_.table, action, group_.deadline());
     co_return std::move(*action.found);
   }

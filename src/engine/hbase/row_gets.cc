@@ -10,8 +10,9 @@
 namespace cellar::hbase {
 namespace {
 
-// The reply to a get cannot come in parts, so a row with this many cells in a family is scanned instead.
+// The reply to a get cannot come in parts, so a row with this many cells in a family, or bytes, is scanned instead.
 constexpr uint32_t kWideFamilyCells = 16384;
+constexpr size_t kWideRowBytes = 12 * kMiB;
 // What one call asks for at a time.
 constexpr size_t kWindowRowsMax = 1024;
 constexpr size_t kWindowBytes = 4 * kMiB;
@@ -22,13 +23,20 @@ struct Fetched {
   bool is_wide = false;
 };
 
-// Also tells the table what it has learnt.
-void Inspect(Fetched& fetched, KnownTable& table) {
+Task<> Fetch(Cluster& cluster, KnownTable& table, Fetched& fetched, Deadline deadline) {
+  try {
+    co_await cluster.Perform(table, fetched.action, deadline);
+  } catch (const Error& error) {
+    if (error.code() != Code::kTooLarge) throw;
+    fetched.is_wide = true;
+    table.row_bytes = kWideRowBytes;
+    co_return;
+  }
   std::string_view cells = fetched.action.found->block;
   // It rises at once and falls slowly, so that a few large rows among many small ones are allowed for.
   table.row_bytes = std::max(cells.size(), table.row_bytes - (table.row_bytes / 8));
   constexpr size_t kCellBytesMin = 26;
-  if (cells.size() < kWideFamilyCells * kCellBytesMin) return;
+  if (cells.size() < kWideFamilyCells * kCellBytesMin) co_return;
   std::string_view family;
   for (size_t count = 0; !cells.empty() && !fetched.is_wide;) {
     const CellView cell = TakeCell(cells).cell;
@@ -66,13 +74,15 @@ Task<std::vector<Fetched>> FetchSome(Cluster& cluster, const TableName& name, st
     row.action.row = get.row;
     row.action.get = key.SerializeAsString() + selection;
     row.action.expected_reply_bytes = table->row_bytes;
+    row.action.reply_bytes_max = kWideRowBytes;
     bytes += row.action.get.size() + table->row_bytes;
   }
   TaskGroup group;
   const Deadline deadline = cluster.NewDeadline();
-  for (Fetched& row : rows) group.Start(cluster.Perform(*table, row.action, deadline));
+  for (Fetched& row : rows) group.Start(Fetch(cluster, *table, row, deadline));
   co_await group.Join();
-  for (Fetched& row : rows) Inspect(row, *table);
+  // Even a read of no rows fails on a missing table.
+  if (gets.empty()) co_await Persist(cluster.loop(), deadline, [&] { return cluster.Locate(*table, {}, deadline); });
   co_return rows;
 }
 
@@ -125,12 +135,12 @@ Task<> ScanRow(Cluster& cluster, const TableName& table, const Get& get, RowSink
 }  // namespace
 
 Task<> ReadRows(Cluster& cluster, const TableName& table, std::span<const Get> gets, RowSink& sink) {
-  while (!gets.empty()) {
+  do {
     std::vector<Fetched> rows = co_await RunOn(cluster.loop(), FetchSome(cluster, table, gets));
     for (Fetched& row : rows) {
       const Get& get = gets.front();
       gets = gets.subspan(1);
-      const Cells cells = std::move(*row.action.found);
+      const Cells cells = std::move(row.action.found).value_or(Cells());
       if (row.is_wide) {
         co_await ScanRow(cluster, table, get, sink);
       } else if (row.selects_here && !cells.block.empty()) {
@@ -141,7 +151,7 @@ Task<> ReadRows(Cluster& cluster, const TableName& table, std::span<const Get> g
       }
     }
     if (!gets.empty()) RequireWanted(sink);
-  }
+  } while (!gets.empty());
 }
 
 }  // namespace cellar::hbase

@@ -41,15 +41,18 @@ void AppendDelimited(std::string& out, const Message& message) {
   message.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(out.data() + start));
 }
 
-void TakeDelimited(std::string_view& in, Message& message) {
+bool TryTakeDelimited(std::string_view& in, Message& message) {
   CodedInputStream stream(reinterpret_cast<const uint8_t*>(in.data()), static_cast<int>(in.size()));
   int size = 0;
   const bool has_size = stream.ReadVarintSizeAsInt(&size);
   in.remove_prefix(stream.CurrentPosition());
-  if (!has_size || std::cmp_greater(size, in.size()) || !message.ParseFromArray(in.data(), size)) {
-    ThrowMalformedReply("a reply");
-  }
+  if (!has_size || std::cmp_greater(size, in.size()) || !message.ParseFromArray(in.data(), size)) return false;
   in.remove_prefix(size);
+  return true;
+}
+
+void TakeDelimited(std::string_view& in, Message& message) {
+  if (!TryTakeDelimited(in, message)) ThrowMalformedReply("a reply");
 }
 
 std::string Handshake(Service service) {
@@ -81,7 +84,7 @@ std::shared_ptr<RpcConnection> RpcConnection::Open(net::ClientLoop& loop, net::A
 Task<Cells> RpcConnection::Call(const Request& request, Message& response) {
   const Deadline now = Clock::now();
   if (now >= request.deadline) throw Setback(Setback::Kind::kBusy, "the call waited too long for its turn");
-  Pending call{now, std::min(request.deadline, now + kCallTimeout), &response};
+  Pending call{now, std::min(request.deadline, now + kCallTimeout), &response, request.reply_bytes_max};
   pb::RequestHeader header;
   header.set_call_id(next_number_ & kIdMask);
   header.set_method(request.method.data(), request.method.size());
@@ -148,15 +151,46 @@ Task<> RpcConnection::Receive() {
     unread.remove_prefix(sizeof(uint32_t));
     // NOLINTNEXTLINE(modernize-avoid-c-arrays): its bytes stay untouched until they arrive.
     const std::shared_ptr<char[]> frame = std::make_unique_for_overwrite<char[]>(size);
-    size_t filled = unread.copy(frame.get(), size);
-    unread.remove_prefix(filled);
-    while (filled < size) {
-      const std::span<char> missing(frame.get() + filled, size - filled);
-      filled += co_await stream_->Read(missing);
+    const std::span<char> whole(frame.get(), size);
+    const size_t copied = unread.copy(frame.get(), size);
+    unread.remove_prefix(copied);
+    const std::span<char> start = whole.first(std::min(size, kReadBytes));
+    if (copied < start.size()) co_await Fill(start.subspan(copied));
+    const bool is_wanted = size == start.size() || AdmitLarge({start.data(), start.size()}, size);
+    for (size_t left = size - start.size(); left != 0;) {
+      const std::span<char> next = is_wanted ? whole.last(left) : start.first(std::min(left, start.size()));
+      co_await Fill(next);
+      left -= next.size();
     }
     last_heard_ = Clock::now();
-    Deliver(frame, {frame.get(), size});
+    if (is_wanted) Deliver(frame, {frame.get(), size});
   }
+}
+
+Task<> RpcConnection::Fill(std::span<char> missing) {
+  while (!missing.empty()) {
+    const size_t added = co_await stream_->Read(missing);
+    missing = missing.subspan(added);
+  }
+}
+
+std::map<uint64_t, RpcConnection::Pending*>::iterator RpcConnection::FindCall(uint32_t id) {
+  return pending_.find(next_number_ - ((next_number_ - id) & kIdMask));
+}
+
+bool RpcConnection::AdmitLarge(std::string_view start, size_t size) {
+  pb::ResponseHeader header;
+  // Only an exception makes a header so long.
+  if (!TryTakeDelimited(start, header)) return true;
+  const auto found = FindCall(header.call_id());
+  if (found == pending_.end()) return false;
+  Pending& call = *found->second;
+  if (size <= call.reply_bytes_max) return true;
+  call.failure = std::make_exception_ptr(
+      Error(Code::kTooLarge, "the cells to be read take {} bytes, over the limit of {}", size, call.reply_bytes_max));
+  pending_.erase(found);
+  call.done.Finish();
+  return false;
 }
 
 void RpcConnection::Deliver(const std::shared_ptr<const void>& owner, std::string_view frame) {
@@ -165,7 +199,7 @@ void RpcConnection::Deliver(const std::shared_ptr<const void>& owner, std::strin
   const std::exception_ptr failure =
       header.has_exception() ? FailureOf(header.exception().name(), header.exception().value()) : nullptr;
   if (header.call_id() > kIdMask) return Close("the connection was refused", failure);
-  const auto found = pending_.find(next_number_ - ((next_number_ - header.call_id()) & kIdMask));
+  const auto found = FindCall(header.call_id());
   if (found == pending_.end()) return;
   Pending& call = *found->second;
   call.failure = failure;

@@ -23,6 +23,8 @@ struct Request {
   std::string_view cells{};
   // Such calls have threads of their own on a server, so that it can be found however busy it is.
   bool is_for_meta = false;
+  // A longer reply is thrown away as it arrives, and the call fails with kTooLarge.
+  size_t reply_bytes_max = std::numeric_limits<size_t>::max();
 };
 
 // One connection to one service of one server. Calls are pipelined and finish in any order.
@@ -42,6 +44,7 @@ class RpcConnection : public std::enable_shared_from_this<RpcConnection> {
     Deadline sent;
     Deadline deadline;
     Message* response;
+    size_t reply_bytes_max;
     Countdown done{};
     Cells cells{};
     std::exception_ptr failure{};
@@ -50,6 +53,10 @@ class RpcConnection : public std::enable_shared_from_this<RpcConnection> {
   Detached Run();
   Detached Send();
   Task<> Receive();
+  Task<> Fill(std::span<char> missing);
+  // False if nobody wants the rest of a frame that starts so.
+  bool AdmitLarge(std::string_view start, size_t size);
+  std::map<uint64_t, Pending*>::iterator FindCall(uint32_t id);
   void Deliver(const std::shared_ptr<const void>& owner, std::string_view frame);
   void ExpireSoon();
   void Expire();

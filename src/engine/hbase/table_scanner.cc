@@ -74,8 +74,7 @@ class TableScanner final : public Scanner {
     if (scan_.reversed) message.set_reversed(true);
     KeySet rows({scan_.range});
     if (scan_.selection.filter) rows = rows.Intersection(RowsToVisit(*scan_.selection.filter, scan_.reversed));
-    const std::optional<size_t> whole =
-        selector_ ? std::optional(cluster_.options().filtered_row_bytes_max) : std::nullopt;
+    const std::optional<size_t> whole = selector_ ? std::optional(cluster_.options().held_row_bytes_max) : std::nullopt;
     source_ = std::make_unique<RegionScan>(cluster_, table, std::move(message), rows.ranges(), whole);
   }
 

@@ -133,6 +133,17 @@ AS_RECORDED = {
     "model-future-delete-counter",
 }
 
+# The cluster decides these, so a gateway answers as recorded.
+AS_RECORDED_ON_HBASE = {
+    "t1-scanner-lazy",
+    "model-versions-excess-time-range",
+    "model-versions-excess-one",
+    "model-versions-resurface-one",
+    "model-min-versions-named-column",
+    "model-min-versions-time-range",
+    "model-cell-ttl-uncovers-one",
+}
+
 
 def is_exempt(scenario: Json) -> bool:
     """Whether Cellar may depart from this recording."""
