@@ -81,9 +81,10 @@ def test_it_announces_again_after_its_session_expires(launch: Launch, zookeeper:
 
 def test_it_announces_again_after_its_nodes_are_deleted(launch: Launch, zookeeper: ZooKeeper, root: str) -> None:
     server = launch("--announce", zookeeper.url(root))
-    node = await_announced(zookeeper, root, server.address)
+    await_announced(zookeeper, root, server.address)
     with zookeeper.client() as client:
-        client.delete(f"{root}/cellar/servers/{node['clusterId']}")
+        [name] = client.get_children(f"{root}/cellar/servers")
+        client.delete(f"{root}/cellar/servers/{name}")
     await_announced(zookeeper, root, server.address)
 
 

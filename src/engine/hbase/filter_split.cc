@@ -39,21 +39,32 @@ void Flatten(const Filter& filter, std::vector<const Filter*>& members) {
   for (const Filter& member : std::get<filters::Combination>(filter.node).members) Flatten(member, members);
 }
 
-// A test of a cell's qualifier, timestamp or value.
-bool IsColumnTest(const Filter& filter) {
-  const Overloaded is_portable{
+// A test of a cell's qualifier, timestamp or value that passes over no other column. HBase's OR goes wrong with the
+// ones that do.
+bool IsStepwiseTest(const Filter& filter) {
+  const Overloaded is_stepwise{
       [](const filters::Qualifier& test) { return IsPortable(test.qualifier); },
       [](const filters::Value& test) { return IsPortable(test.value); },
-      [](const filters::ColumnRange& /*range*/) { return true; },
-      [](const filters::MultipleColumnPrefix& test) { return !test.prefixes.empty(); },
       [](const filters::Timestamps& test) { return !test.timestamps.empty() && test.timestamps.front() >= 0; },
       [](const filters::Combination& list) {
         return (list.kind == Kind::kAnd || list.kind == Kind::kOr) && !list.members.empty() &&
-               std::ranges::all_of(list.members, IsColumnTest);
+               std::ranges::all_of(list.members, IsStepwiseTest);
       },
       [](const auto& /*other*/) { return false; },
   };
-  return std::visit(is_portable, filter.node);
+  return std::visit(is_stepwise, filter.node);
+}
+
+// False unless the filter is column prefixes, joined by OR.
+bool GatherPrefixes(const Filter& filter, std::vector<std::string>& prefixes) {
+  if (const auto* test = std::get_if<filters::MultipleColumnPrefix>(&filter.node)) {
+    prefixes.insert(prefixes.end(), test->prefixes.begin(), test->prefixes.end());
+    return !test->prefixes.empty();
+  }
+  if (!IsOfKind(filter, Kind::kOr)) return false;
+  const std::vector<Filter>& members = std::get<filters::Combination>(filter.node).members;
+  return !members.empty() &&
+         std::ranges::all_of(members, [&prefixes](const Filter& member) { return GatherPrefixes(member, prefixes); });
 }
 
 bool IsFamilyTest(const Filter& filter) {
@@ -114,8 +125,10 @@ void Members::Add(const Filter& member, FilterSplit::Read read) {
   } else if (IsRowValueTest(member)) {
     of_row_values.push_back(member);
     has_others |= std::get<filters::SingleColumnValue>(member.node).exclude_column;
-  } else if (is_early && (IsColumnTest(member) || IsFamilyTest(member))) {
+  } else if (is_early && (IsStepwiseTest(member) || IsFamilyTest(member) || Is<filters::ColumnRange>(member))) {
     of_cells.push_back(member);
+  } else if (filters::MultipleColumnPrefix all; is_early && GatherPrefixes(member, all.prefixes)) {
+    of_cells.push_back({std::move(all)});
   } else if (is_early && Is<filters::FirstKeyOnly, filters::ColumnPagination>(member)) {
     counting = member;
   } else if (!key_only && Is<filters::KeyOnly>(member)) {
@@ -126,15 +139,16 @@ void Members::Add(const Filter& member, FilterSplit::Read read) {
 }
 
 bool Members::AreExact() const {
-  if (has_others) return false;
+  // HBase counts every version of an empty qualifier as a column.
+  if (has_others || (counting && Is<filters::ColumnPagination>(*counting))) return false;
   // These two pass over one cell at a time, and so never over a tested column.
   const auto never_jumps = [](const Filter& filter) { return Is<filters::Qualifier, filters::Value>(filter); };
-  if (!of_row_values.empty() && (counting || !std::ranges::all_of(of_cells, never_jumps))) return false;
-  const auto* page = counting ? std::get_if<filters::ColumnPagination>(&counting->node) : nullptr;
-  if (!page) return true;
-  // HBase adds its numbers as ints, and for its hints shows it even the cells that an earlier member has dropped.
-  return page->limit <= std::numeric_limits<int32_t>::max() - page->offset &&
-         std::ranges::all_of(of_cells, IsFamilyTest);
+  return of_row_values.empty() || (!counting && std::ranges::all_of(of_cells, never_jumps));
+}
+
+int64_t ColumnsCountedBy(const Filter& counting) {
+  const auto* page = std::get_if<filters::ColumnPagination>(&counting.node);
+  return page ? std::max<int64_t>(int64_t{page->offset} + page->limit, 1) : 1;
 }
 
 }  // namespace
@@ -158,8 +172,12 @@ FilterSplit FilterSplit::Of(const Filter& filter, Read read) {
   const auto judges_by_other_cells = [](const Filter& part) {
     return Is<filters::SingleColumnValue, filters::DependentColumn>(part) || IsOfKind(part, Kind::kSkip);
   };
-  if (split.is_exact || !HasPart(filter, judges_by_other_cells)) send(members.of_cells);
-  if (!split.is_exact) return split;
+  if (!split.is_exact && HasPart(filter, judges_by_other_cells)) return split;
+  send(members.of_cells);
+  if (!split.is_exact) {
+    if (members.counting) split.columns_needed = ColumnsCountedBy(*members.counting);
+    return split;
+  }
   if (members.counting) split.for_server.push_back(std::move(*members.counting));
   if (members.key_only) split.for_server.push_back(std::move(*members.key_only));
   split.row_limit = members.row_limit;

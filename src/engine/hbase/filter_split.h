@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "model/filter/filter.h"
@@ -20,6 +21,8 @@ struct FilterSplit {
   // and the gateway has to evaluate it on the rest.
   bool is_exact = true;
   int64_t row_limit = kUnlimited;
+  // If set, the gateway needs only one version of so many of the columns that remain in each family.
+  std::optional<int64_t> columns_needed;
 };
 
 }  // namespace cellar::hbase

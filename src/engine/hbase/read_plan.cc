@@ -31,7 +31,9 @@ void ReadPlan::FillAny(Read& read, bool hides_tokens) const {
     WriteRange(range, *message.mutable_range());
   }
   if (!selection_.cache_blocks) read.set_cache_blocks(false);
-  if (!split_.is_exact) {
+  if (split_.columns_needed) {
+    read.set_family_limit(AsJavaInt(*split_.columns_needed));
+  } else if (!split_.is_exact) {
     read.set_max_versions(AsJavaInt(kUnlimited));
   } else {
     if (selection_.max_versions != 1) read.set_max_versions(AsJavaInt(selection_.max_versions));

@@ -125,13 +125,6 @@ Named Encode(const filters::Timestamps& filter) {
   return NamedOf("TimestampsFilter", message);
 }
 
-Named Encode(const filters::ColumnPagination& page) {
-  messages::ColumnPaginationFilter message;
-  message.set_limit(page.limit);
-  message.set_offset(page.offset);
-  return NamedOf("ColumnPaginationFilter", message);
-}
-
 Named Encode(const filters::KeyOnly& filter) {
   messages::KeyOnlyFilter message;
   message.set_length_as_value(filter.length_as_value);
