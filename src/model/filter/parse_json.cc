@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/json_text.h"
 #include "base/json_values.h"
 #include "base/scalars.h"
 #include "model/filter/java_regex.h"
@@ -250,8 +251,7 @@ class Reader {
 };
 
 json::value ParseJson(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  const size_t start = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  const size_t start = text.size() - WithoutByteOrderMark(text).size();
   json::parse_options options;
   // An object and an array for each level, and as much again inside the innermost filter.
   options.max_depth = (2 * kFilterDepthMax) + 3;

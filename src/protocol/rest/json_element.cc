@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/json_text.h"
 #include "base/json_values.h"
 #include "protocol/rest/element.h"
 
@@ -14,7 +15,6 @@ namespace json = boost::json;
 
 // The deepest body, a cell set, has five levels.
 constexpr size_t kDepthMax = 16;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 class JsonElement final : public Element {
  public:
@@ -55,7 +55,7 @@ class JsonElement final : public Element {
 }  // namespace
 
 void ReadJson(std::string_view body, Element::Visitor visit) {
-  const size_t start = body.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  const size_t start = body.size() - WithoutByteOrderMark(body).size();
   // Small bodies need no allocation.
   std::array<unsigned char, 4 * kKiB> first_block;
   std::array<unsigned char, kKiB> parser_stack;

@@ -6,8 +6,8 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/json_text.h"
 #include "base/scalars.h"
-#include "service/keys/json_text.h"
 
 namespace cellar::riak_http {
 namespace {

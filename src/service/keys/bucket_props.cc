@@ -8,11 +8,11 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/json_text.h"
 #include "base/json_values.h"
 #include "base/scalars.h"
 #include "crdt/sketch.h"
 #include "model/limits.h"
-#include "service/keys/json_text.h"
 #include "service/keys/key_name.h"
 
 namespace cellar {

@@ -36,7 +36,7 @@ class Reading {
       TakeHead(crdt::DecodeHead(cell.value));
       return;
     }
-    const bool is_root = cell.qualifier == KeyStore::kRemovalsQualifier;
+    const bool is_root = cell.family == KeyStore::kRemovalsFamily;
     const std::string_view path = is_root ? std::string_view() : cell.qualifier;
     crdt::Entry entry = Settled(cell);
     has_present_entry_ |= entry.present();
@@ -108,12 +108,9 @@ Task<bool> ReadSmall(KeyStore& store, const std::string& row, Reading& reading) 
 
 // With the root's removals and the head.
 Selection MembersFrom(const std::string& first, int64_t cells_max) {
-  const std::string removals(KeyStore::kRemovalsQualifier);
-  filters::Combination either{filters::Combination::Kind::kOr, {}};
-  either.members.push_back({filters::ColumnRange{{removals, true, removals, true}}});
-  either.members.push_back({filters::ColumnRange{{crdt::MemberPath({}, first), true, {}, false}}});
   Selection selection;
-  selection.filter = std::make_shared<const Filter>(std::move(either));
+  selection.filter =
+      std::make_shared<const Filter>(filters::ColumnRange{{crdt::MemberPath({}, first), true, {}, false}});
   selection.family_limit = cells_max;
   return selection;
 }
@@ -157,7 +154,7 @@ Task<DataTypes::Summary> DataTypes::Size(const Target& target) {
 Task<DataTypes::Membership> DataTypes::Contains(const Target& target, const std::string& member) {
   RequireMembers(target);
   ColumnSet columns = KeyStore::HeadColumn();
-  KeyStore::AddEntry(columns, KeyStore::kRemovalsQualifier);
+  columns.Add(KeyStore::kRemovalsFamily, KeyStore::kHeadQualifier);
   if (member.size() < kQualifierBytesMax) KeyStore::AddEntry(columns, crdt::MemberPath({}, member));
   Reading reading(target, nullptr);
   co_await ReadColumns(store_, target.row, std::move(columns), reading);
@@ -185,7 +182,7 @@ Task<DataTypes::Page> DataTypes::FetchMembers(const Target& target, const std::s
   // While a delete is being swept, any number of cells may hold no member. Its cell comes first.
   bool is_being_swept = false;
   const auto take_unless_swept = [&](const CellView& cell) {
-    is_being_swept |= cell.qualifier == KeyStore::kRemovalsQualifier;
+    is_being_swept |= cell.family == KeyStore::kRemovalsFamily;
     if (!is_being_swept) take(cell);
   };
   const auto drain_unless_swept = [&](bool more) { return drain(more && !is_being_swept); };

@@ -23,9 +23,8 @@ crdt::Entry RemovalsOf(const crdt::State& state) {
   return {.removed = state.root().removed, .sweeping = state.root().sweeping};
 }
 
-Change ChangeOf(std::string_view qualifier, const crdt::Entry& entry) {
-  return {entry.empty() ? ChangeKind::kDeleteColumn : ChangeKind::kPut, ColumnOf(KeyStore::kEntryFamily, qualifier),
-          crdt::EncodeEntry(entry)};
+Change ChangeOf(Column column, const crdt::Entry& entry) {
+  return {entry.empty() ? ChangeKind::kDeleteColumn : ChangeKind::kPut, std::move(column), crdt::EncodeEntry(entry)};
 }
 
 std::vector<Change> ChangesOf(const KeyStore::Decision& decision, const crdt::State& state, bool was_stored,
@@ -37,10 +36,10 @@ std::vector<Change> ChangesOf(const KeyStore::Decision& decision, const crdt::St
   } else if (decision.delta) {
     changes.reserve(decision.delta->entries.size() + 1);
     if (const crdt::Entry removals = RemovalsOf(state); removals != removals_before) {
-      changes.push_back(ChangeOf(KeyStore::kRemovalsQualifier, removals));
+      changes.push_back(ChangeOf(ColumnOf(KeyStore::kRemovalsFamily, KeyStore::kHeadQualifier), removals));
     }
     for (const auto& [path, entry] : decision.delta->entries) {
-      if (!path.empty()) changes.push_back(ChangeOf(path, entry));
+      if (!path.empty()) changes.push_back(ChangeOf(ColumnOf(KeyStore::kEntryFamily, path), entry));
     }
     changes.push_back(
         {ChangeKind::kPut, ColumnOf(KeyStore::kHeadFamily, KeyStore::kHeadQualifier), crdt::EncodeHead(state)});
@@ -51,7 +50,7 @@ std::vector<Change> ChangesOf(const KeyStore::Decision& decision, const crdt::St
 }  // namespace
 
 Task<> KeyStore::Start() {
-  std::vector<std::string> families{std::string(kEntryFamily), std::string(kHeadFamily)};
+  std::vector<std::string> families{std::string(kRemovalsFamily), std::string(kEntryFamily), std::string(kHeadFamily)};
   co_await EnsureInternalTable(engine_, table_, std::move(families), ShardSplitKeys());
   const std::string cluster_id = co_await engine_.ClusterId();
   site_id_ = StableHash(cluster_id);
@@ -64,7 +63,7 @@ ColumnSet KeyStore::HeadColumn() {
 }
 
 void KeyStore::Load(const CellView& cell, crdt::State& state) {
-  if (cell.family == kEntryFamily && cell.qualifier != kRemovalsQualifier) {
+  if (cell.family == kEntryFamily) {
     state.entries.emplace_hint(state.entries.end(), cell.qualifier, crdt::DecodeEntry(cell.value));
   } else if (cell.family == kHeadFamily) {
     crdt::State head = crdt::DecodeHead(cell.value);

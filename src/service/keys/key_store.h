@@ -20,8 +20,9 @@ class KeyStore {
   static constexpr std::string_view kHeadFamily = "h";
   // It sorts after every path, so a read of the entries from some path on includes the head.
   static constexpr std::string_view kHeadQualifier = "~";
-  // A cell before every path. It repeats the root's removals, while there are any, for reads that reach the head last.
-  static constexpr std::string_view kRemovalsQualifier = "!";
+  // It comes before the entries. Its one cell, with the head's qualifier, repeats the root's removals while there are
+  // any, for reads that reach the head last.
+  static constexpr std::string_view kRemovalsFamily = "d";
 
   explicit KeyStore(Engine& engine) : engine_(engine) {}
 

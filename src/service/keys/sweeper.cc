@@ -27,9 +27,7 @@ Task<> Sweeper::Sweep(const std::string& row, const Field& field) {
   inside.filter =
       std::make_shared<const Filter>(filters::ColumnRange{{field.path, false, PrefixEnd(field.path), false}});
   std::vector<std::string> paths;
-  const auto note = [&paths](const CellView& cell) {
-    if (cell.qualifier != KeyStore::kRemovalsQualifier) paths.emplace_back(cell.qualifier);
-  };
+  const auto note = [&paths](const CellView& cell) { paths.emplace_back(cell.qualifier); };
   const auto settle = [&](bool more) { return Settle(row, field, paths, more); };
   try {
     co_await store_.Walk(row, std::move(inside), note, settle);
