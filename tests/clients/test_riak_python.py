@@ -11,6 +11,7 @@ import pytest
 
 from support.client import unique_name
 from support.process import HOST, Server
+from support.riak import create_type
 
 # The package dates from 2016, and uses what Python has since removed. docs/riak.md gives users the same lines.
 for moved in ("Iterable", "Mapping", "Sequence", "Set", "Sized"):
@@ -82,13 +83,17 @@ def test_indexes(bucket: Any) -> None:
     assert [key for part in bucket.stream_index("age_int", 0, 30) for key in part] == ["bob", "ann", "dan"]
 
 
-def test_listings(client: Any, bucket: Any) -> None:
+def test_listings(client: Any, riak_server: Server) -> None:
+    # The client cannot list the odd names that other tests give their buckets.
+    own = client.bucket_type(unique_name())
+    create_type(riak_server, own.name)
+    bucket = own.bucket("b")
     for key in "cab":
         bucket.new(key, data=1).store()
     assert sorted(bucket.get_keys()) == ["a", "b", "c"]
     assert sorted(key for part in bucket.stream_keys() for key in part) == ["a", "b", "c"]
-    assert bucket in client.get_buckets()
-    assert bucket in [each for part in client.stream_buckets() for each in part]
+    assert own.get_buckets() == [bucket]
+    assert [each for part in own.stream_buckets() for each in part] == [bucket]
 
 
 def test_counters(client: Any, bucket: Any) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pytest
 
 from support.client import Table, open_table
-from support.process import MIB, Server
+from support.process import MIB, Server, largest_value
 from support.rest import JSON, PROTOBUF, RAW, XML, Rest, b64
 
 JSON_BODY = '{"Row":[{"key":"cg==","Cell":[{"column":"ZjpxcQ==","timestamp":10,"$":"+/8="}]}]}'
@@ -121,7 +121,7 @@ def test_the_number_of_items_is_limited(small_server: Server, small: tuple[Rest,
 
 def test_the_largest_value_fits_and_one_more_byte_does_not(small: tuple[Rest, str]) -> None:
     rest, path = small
-    value = bytes(range(256)) * (10 * MIB // 256)
+    value = (bytes(range(256)) * (10 * MIB // 256))[: largest_value("r", "f:q")]
     rest.put(path, {"Row": [{"Cell": [{"$": b64(value)}]}]}).expect(200)
     rest.put(path, value + b"x", content_type=RAW).expect(400, "limit")
     assert gzip.decompress(rest.get(path, accept=RAW, accept_encoding="gzip").body) == value

@@ -130,6 +130,7 @@ def test_a_schema_of_any_bytes_is_well_formed(rest: Rest, thrift2: Connection) -
     assert (schema["name"], schema["note"], schema['a="b" c']) == (table.name, '"<&\\\n\x00\\xFFé', "1")
     root = ElementTree.fromstring(rest.get(f"/{table.name}/schema", accept=XML).body)
     assert root.tag == "TableSchema"
+    root.attrib.pop("hbase.store.file-tracker.impl", None)
     assert root.attrib == {"name": table.name, "IS_META": "false", "note": '"<&\\\n\\x00\\xFFé'}
     assert root[0].attrib["name"] == "<f&'\">"
 

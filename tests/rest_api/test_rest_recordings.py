@@ -7,7 +7,7 @@ import pytest
 
 from rest_answers import AS_RECORDED, DIFFERENT, for_cellar, is_exempt
 from rest_replay import load_recordings, run, shared_table
-from support.process import HOST, REPOSITORY, Server
+from support.process import HOST, REPOSITORY, Server, hbase_url
 
 RECORDINGS = load_recordings()
 
@@ -20,7 +20,10 @@ def recorded_table(server: Server) -> Iterator[str]:
 
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_scenario(server: Server, recorded_table: str, name: str) -> None:
-    scenario = for_cellar(RECORDINGS[name])
+    if hbase_url() and name == "schema-get-whole":
+        pytest.skip("HBase adds attributes of its own")
+    as_recorded = hbase_url() and name == "scanner-starts-at-first-read"
+    scenario = RECORDINGS[name] if as_recorded else for_cellar(RECORDINGS[name])
     if problems := run(f"{HOST}:{server.rest_port}", recorded_table, scenario):
         pytest.fail("\n".join([scenario["about"], *problems]), pytrace=False)
 

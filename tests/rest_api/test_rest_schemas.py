@@ -45,6 +45,6 @@ def test_mistakes_with_namespaces_are_the_clients(rest: Rest) -> None:
     rest.send("POST", "/namespaces/a-b").expect(400, "a-b")
     rest.send("POST", f"/namespaces/{name}", b"", content_type="application/x-www-form-urlencoded").expect(201)
     rest.put(f"/{name}:t/schema", schema).expect(201)
-    rest.send("DELETE", f"/namespaces/{name}").expect(409, f"{name}:t")
+    rest.send("DELETE", f"/namespaces/{name}").expect(409, name)
     rest.send("DELETE", f"/{name}:t/schema").expect(200)
     rest.send("DELETE", f"/namespaces/{name}").expect(200)

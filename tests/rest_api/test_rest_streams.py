@@ -107,6 +107,7 @@ def test_a_scan_takes_keys_and_columns_in_base64(rest: Rest, filled: str) -> Non
     assert rest.get(f"/{filled}/{b64(b'000')}*?{query}").cells() == [CELLS[25], CELLS[28]]
 
 
+@pytest.mark.embedded_only("watches the server's CPU, which a gateway hardly uses")
 def test_a_multiget_of_short_ranges_stops_when_its_client_goes(launch: Launch) -> None:
     own = launch()
 

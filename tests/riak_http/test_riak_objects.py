@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from support.client import unique_name
 from support.process import MIB, Launch, Server
 from support.riak import Riak, create_type
 from support.waiting import in_parallel
@@ -192,8 +193,9 @@ def test_names_and_links_stay_inside_their_headers(riak: Riak, bucket: str) -> N
 
 def test_everything_outlasts_a_crash(launch: Launch) -> None:
     server = launch()
-    create_type(server, "docs", n_val=5)
-    bucket = "/types/docs/buckets/b"
+    name = unique_name()
+    create_type(server, name, n_val=5)
+    bucket = f"/types/{name}/buckets/b"
     with Riak(server.riak_http_port) as riak:
         riak.put(f"{bucket}/props", {"props": {"w": 4}}).expect(204)
         vclock = riak.put(f"{bucket}/keys/k?returnbody=true", "one").headers["X-Riak-Vclock"]

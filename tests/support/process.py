@@ -21,6 +21,11 @@ def hbase_url() -> str | None:
     return os.environ.get(HBASE_VARIABLE) or None
 
 
+def largest_value(row: str, column: str) -> int:
+    """HBase counts the cell's key and lengths too."""
+    return (10 << 20) - (len(row) + len(column) + 23 if hbase_url() else 0)
+
+
 def serve_command(data: Path, *options: str, embedded: bool = False) -> list[str]:
     usual = {
         "--hbase": None if embedded else hbase_url(),

@@ -10,13 +10,12 @@ import pytest
 from thrift.Thrift import TType
 
 from support.client import Table, noise, open_table, refused, tput
-from support.process import MIB, Server, hbase_url
+from support.process import MIB, Server, largest_value
 from support.raw import RawConnection, encode, frame
 from wire import FRAMINGS, MODES
 
 MESSAGE_LIMIT = 128 * MIB // 8
 ELEMENT_LIMIT = MESSAGE_LIMIT // 128
-VALUE_LIMIT = 10 * MIB
 
 
 @pytest.fixture(scope="module")
@@ -137,8 +136,7 @@ def test_qualifier_length(table: Table) -> None:
 
 
 def test_value_length(table: Table) -> None:
-    # HBase counts the key too.
-    largest = noise(3, VALUE_LIMIT - (len("rfa") + 24 if hbase_url() else 0))
+    largest = noise(3, largest_value("r", "f:a"))
     table.put("r", {"f:a": largest})
     with refused("TIOError"):
         table.put("r", {"f:a": largest + "x"})

@@ -7,7 +7,7 @@ const { connect, fill, keysOf, newTable, uniqueName } = require("./support");
 
 test("a table keeps its settings through a description and back", async (t) => {
   const [{ admin }, name] = [connect(t), uniqueName()];
-  const settings = { maxVersions: 3, ttlSeconds: 60, compression: "ZSTD", inMemory: true, configuration: { a: "b" } };
+  const settings = { maxVersions: 3, ttlSeconds: 60, compression: "GZ", inMemory: true, configuration: { a: "b" } };
   await admin.createTable(name, { f: settings }, { durability: "ASYNC_WAL", splitKeys: ["m"] });
   await assert.rejects(admin.createTable(name, ["f"]), { code: "TABLE_EXISTS" });
   const description = await admin.describeTable(name);

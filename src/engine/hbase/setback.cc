@@ -1,6 +1,7 @@
 #include "engine/hbase/setback.h"
 
 #include <absl/strings/ascii.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -74,6 +75,15 @@ std::exception_ptr FailureOf(std::string_view java_class, std::string_view text)
   if (name == "AccessDeniedException" && reason.starts_with("Authentication is required")) {
     return std::make_exception_ptr(
         Error(Code::kUnsupported, "the HBase cluster requires Kerberos authentication, which is not supported"));
+  }
+  // These two have no class of their own, or a whole schema in their text.
+  if (name == "DoNotRetryIOException" && reason.find(" exceeds limit of ") != std::string::npos) {
+    return std::make_exception_ptr(Error(Code::kTooLarge, "{}", reason));
+  }
+  if (std::string family, table;
+      RE2::PartialMatch(reason, "^Column family (.*) does not exist in region ([^,]*),", &family, &table)) {
+    return std::make_exception_ptr(
+        Error(Code::kFamilyNotFound, "table {} has no column family {}", Quoted(table), Quoted(family)));
   }
   const auto* known = std::ranges::find(kMeanings, name, &Meaning::name);
   const std::variant<Kind, Code> meaning = known == kMeanings.end() ? Kind::kUnexplained : known->meaning;
