@@ -10,6 +10,10 @@
 
 namespace cellar {
 
+// Posts the work once the current executor has done what is ready, along with whatever else that gave for the same
+// target. Waking a thread for each piece would cost more than most pieces do.
+void PostTogether(Executor& target, std::function<void()> work);
+
 // Runs a task on another executor, and gives its result to the caller on the caller's own.
 template <typename T>
 Task<T> RunOn(Executor& executor, Task<T> task) {
@@ -18,14 +22,13 @@ Task<T> RunOn(Executor& executor, Task<T> task) {
 
     void await_suspend(std::coroutine_handle<> suspended) {
       caller = Continuation(suspended);
-      executor.Post([this] { Run(); });
+      PostTogether(executor, [this] { Run(); });
     }
 
     Detached Run() {
       Finished<T> finished{{}, &task};
       co_await finished;
-      // The caller may destroy this as soon as it is resumed.
-      Continuation(caller).Resume();
+      PostTogether(*caller.executor, [suspended = caller.task] { suspended.resume(); });
     }
 
     Executor& executor;

@@ -10,14 +10,14 @@ namespace {
 // A server queues 300 calls by default, for all its clients.
 constexpr int kCallsMax = 16;
 // So many are worth a call of their own, without waiting for more.
-constexpr size_t kActionsEnough = 32;
+constexpr size_t kActionsEnough = 8;
 constexpr std::chrono::microseconds kPatience(1000);
 constexpr std::chrono::milliseconds kExpiryInterval(100);
 
 // A server works through a call on one thread, and each conditional write waits there for a sync of its own.
 constexpr size_t kWeightMax = 4 * kMiB;
 constexpr size_t kActionWeight = kWeightMax / 512;
-constexpr size_t kConditionWeight = kWeightMax / 32;
+constexpr size_t kConditionWeight = kWeightMax / 9;
 
 size_t WeightOf(const Action& action) {
   return (action.condition.empty() ? kActionWeight : kConditionWeight) + action.condition.size() + action.cells.size() +
