@@ -52,10 +52,10 @@ void Janitor::RemoveRowIfDead(SpaceId space, std::string row) {
   chores_.Add(name, [this, space, row = std::move(row)] { store_.Reclaim(space, row, false); });
 }
 
-void Janitor::NoteTombstones(uint64_t count, std::string_view from, std::string_view to) {
+void Janitor::NoteTombstones(uint64_t count, const std::string& low, const std::string& high) {
   if ((tombstones_crossed_ += count) < kTombstonesMax) return;
   tombstones_crossed_ = 0;
-  chores_.Add("tombstones", [this, low = std::string(std::min(from, to)), high = std::string(std::max(from, to))] {
+  chores_.Add("tombstones", [this, low, high] {
     const auto start = std::chrono::steady_clock::now();
     if (start < rests_until_) return;
     CompactKeys(low, high);

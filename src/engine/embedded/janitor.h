@@ -22,9 +22,9 @@ class Janitor {
   void PurgeDroppedSpaces();
   void CompactTable(const TableName& name);
   void RemoveRowIfDead(SpaceId space, std::string row);
-  // A read has crossed this many between two keys, in either order. RocksDB would keep them until enough else is
-  // written, so once reads have lost about the time that a compaction takes, the latest run is compacted.
-  void NoteTombstones(uint64_t count, std::string_view from, std::string_view to);
+  // A read has crossed this many between two keys. RocksDB would keep them until enough else is
+  // written, so once reads have lost about the time that a compaction takes, the latest range is compacted.
+  void NoteTombstones(uint64_t count, const std::string& low, const std::string& high);
   void SweepTokens();
   // Now, and a few times in each window from now on, so that an idle server drops its records too.
   void KeepSweepingTokens();

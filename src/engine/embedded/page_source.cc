@@ -56,6 +56,10 @@ PageSource::PageSource(rocksdb::DB& db, Options options, Effort& effort)
   iterator_.reset(db.NewIterator(read));
 }
 
+PageSource::~PageSource() {
+  if (crossed_ != 0) options_.janitor->NoteTombstones(crossed_, crossed_low_, crossed_high_);
+}
+
 bool PageSource::Seek(std::string_view key) {
   const uint64_t tombstones = TombstonesCrossed();
   const bool is_next_key = iterator_->Valid() && key.ends_with('\0') && key.substr(0, key.size() - 1) == this->key();
@@ -84,7 +88,10 @@ bool PageSource::Landed(uint64_t tombstones, std::string_view from, bool forward
   if (!found || Effort::ReadFailed()) CheckRead(iterator_->status(), effort_);
   if (const uint64_t crossed = TombstonesCrossed() - tombstones; crossed >= kNotableRun && options_.janitor) {
     const std::string_view end = forwards ? options_.high : options_.low;
-    options_.janitor->NoteTombstones(crossed, from, found ? key() : end);
+    const std::string_view to = found ? key() : end;
+    if (crossed_ == 0 || std::min(from, to) < crossed_low_) crossed_low_ = std::min(from, to);
+    if (std::max(from, to) > crossed_high_) crossed_high_ = std::max(from, to);
+    crossed_ += crossed;
   }
   if (found) effort_.SpendOnEntry(iterator_->value().size());
   return found;

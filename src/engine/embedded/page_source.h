@@ -34,6 +34,7 @@ class PageSource {
   PageSource(rocksdb::DB& db, Options options, Effort& effort);
   PageSource(const PageSource&) = delete;
   PageSource& operator=(const PageSource&) = delete;
+  ~PageSource();
 
   // To the first page at or after `key`. False if there is none.
   bool Seek(std::string_view key);
@@ -55,6 +56,10 @@ class PageSource {
   rocksdb::Slice high_;
   Effort& effort_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
+  // All the runs of tombstones are reported as one, so that one compaction mends the whole read.
+  uint64_t crossed_ = 0;
+  std::string crossed_low_;
+  std::string crossed_high_;
 };
 
 }  // namespace cellar::embedded
