@@ -1,7 +1,10 @@
 """Two gateways under load, on a cluster of their own whose regions and servers do not stay put."""
 
+import os
+import signal
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -115,7 +118,17 @@ def test_nothing_is_lost_or_repeated(cluster: Cluster, java: JavaClient, gateway
             fresh.drop()
 
 
-def test_calls_end_while_the_cluster_is_down_and_work_once_it_is_back(
+@contextmanager
+def frozen(daemons: list[Daemon]) -> Iterator[None]:
+    """They take calls but answer none, as across a broken network."""
+    for daemon in daemons:
+        os.kill(daemon.pid, signal.SIGSTOP)
+    yield
+    for daemon in daemons:
+        os.kill(daemon.pid, signal.SIGCONT)
+
+
+def test_calls_end_while_the_cluster_is_frozen_and_work_once_it_is_back(
     cluster: Cluster, gateways: list[Server], table: Table, bucket: str
 ) -> None:
     attributes = token()
@@ -148,9 +161,8 @@ def test_calls_end_while_the_cluster_is_down_and_work_once_it_is_back(
                 return False
         return True
 
-    cluster.kill()
-    in_parallel(2 * (len(calls) + 1), fail)
-    cluster.start()
+    with frozen(cluster.daemons):
+        in_parallel(2 * (len(calls) + 1), fail)
     wait_until(lambda: all(map(works, gateways)), "the gateways to find the cluster again")
     assert table.increment("r", "f:n") == 2
     assert len(table.scan()) == len(FIXED_ROWS) + 1
