@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.chaos_load import LETTERS, Incrementer, Indexer, Load, MapUpdater, Overwriter, Scanner, Writer
-from support.client import CallError, Table, noise, open_table, token
+from support.client import CallError, Table, noise, open_table, token, tput
 from support.data_types import Key
 from support.java_client import META, JavaClient, java_client
 from support.process import HOST, Launch, Server
@@ -135,6 +135,7 @@ def test_calls_end_while_the_cluster_is_frozen_and_work_once_it_is_back(
     calls: list[Callable[[Table], object]] = [
         lambda own: own.get("a00"),
         lambda own: own.put("a00", {"g:a": "v"}),
+        lambda own: own.connection.putMultiple(table=own.name, tputs=[tput("a00", {"g:a": "v"})] * 5000),
         lambda own: own.increment("r", "f:n", attributes=attributes),
         lambda own: own.check_and_put("a00", "g:a", "v", "v"),
         lambda own: own.scan(limit=1),

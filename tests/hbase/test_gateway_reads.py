@@ -2,9 +2,10 @@
 
 import pytest
 
-from support.client import Connection, Table, noise, open_table, refused, token
+from support.client import Connection, Table, noise, open_table, refused, token, values_of
 from support.java_client import JavaClient
 from support.process import Launch
+from support.riak_pb import delimited
 from support.waiting import wait_until
 
 MIB = 1 << 20
@@ -39,6 +40,43 @@ def test_a_row_of_large_cells_is_streamed_but_not_filtered(launch_without_slack:
         assert server.peak_memory() - before < 40 * MIB
         with refused("TIOError", "'large'", "--memory"):
             table.get("large", filterString="SKIP ValueFilter(!=, 'binary:no')")
+        with refused("TIOError", "--memory"):
+            table.scan(filterString="SingleColumnValueFilter('f', '00', !=, 'binary:no')")
+
+
+def test_large_rows_that_follow_small_ones_are_not_all_held(launch_without_slack: Launch) -> None:
+    server = launch_without_slack("--memory", "128MiB")
+    value = noise(1, MIB)
+    with open_table(server.address) as table:
+        table.put("large", {"f:a": value})
+        table.connection.getMultiple(table=table.name, tgets=[{"row": "missing"}] * 200)
+        before = server.peak_memory()
+        rows = ["large", "missing"] * 90
+        results = table.connection.getMultiple(table=table.name, tgets=[{"row": row} for row in rows])
+        assert [values_of(result) == {"f:a": value} for result in results] == [row == "large" for row in rows]
+        assert server.peak_memory() - before < 60 * MIB
+
+
+def test_a_column_test_that_nothing_passes_is_no_failure(table: Table) -> None:
+    def named(name: bytes, message: bytes) -> bytes:
+        return delimited(1, b"org.apache.hadoop.hbase.filter." + name) + delimited(2, message)
+
+    comparator = named(b"BinaryComparator", delimited(1, delimited(1, b"1")))
+    no_op, newest_only = b"\x18\x06", b"\x30\x01"
+    test = delimited(1, b"f") + delimited(2, b"a") + no_op + delimited(4, comparator) + newest_only
+    table.put_rows({"with": {"f:a": "1"}, "without": {"f:b": "1"}})
+    found = table.scan(filterBytes=named(b"SingleColumnValueFilter", test).decode("latin-1"))
+    assert [result["row"] for result in found] == ["without"]
+
+
+def test_a_filters_bound_may_be_longer_than_any_row(table: Table) -> None:
+    table.put_rows({row: {"f:a": "1"} for row in "ac"})
+    bound = "b" * 40_000
+    for is_reversed in (False, True):
+        for operator, row in {"<": "a", ">": "c"}.items():
+            found = table.scan(filterString=f"RowFilter({operator}, 'binary:{bound}')", reversed=is_reversed)
+            assert [result["row"] for result in found] == [row]
+    assert table.scan(filterString=f"PrefixFilter('{bound}')") == []
 
 
 def test_a_row_of_many_cells_is_read_whole(table: Table) -> None:

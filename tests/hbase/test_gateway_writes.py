@@ -2,8 +2,21 @@
 
 import pytest
 
-from support.client import Connection, Json, Table, column, pack, refused, tdelete, token, tput, unpack, values_of
-from support.process import Server
+from support.client import (
+    Connection,
+    Json,
+    Table,
+    column,
+    open_table,
+    pack,
+    refused,
+    tdelete,
+    token,
+    tput,
+    unpack,
+    values_of,
+)
+from support.process import Launch, Server
 from support.raw import RawConnection
 from support.waiting import now_ms, wait_until
 
@@ -63,6 +76,73 @@ def test_a_counter_dated_in_the_future_counts_but_outlives_puts(thrift2: Connect
     table.put("r", {"f:n": pack(0), "f:other": "1"}, attributes=token())
     table.put("r", {"f:other": "2"})
     assert table.get("r") == {"f:n": pack(103), "f:other": "2"}
+
+
+@pytest.mark.usefixtures("token_tables")
+@pytest.mark.parametrize("with_tokens", [False, True])
+def test_writes_that_go_with_a_future_counter_stay_in_the_present(
+    server: Server, thrift2: Connection, with_tokens: bool
+) -> None:
+    def fields() -> Json:
+        return {"attributes": token()} if with_tokens else {}
+
+    table = Table.create(thrift2)
+    table.put("r", {"f:n": pack(100)}, timestamp=now_ms() + HOUR_MS)
+    bounded = {"row": "r", **column("f:n"), "amount": 1, **fields()}
+    calls = [
+        ("cellarIncrementWithin", {"table": table.name, "increment": bounded}),
+        ("put", {"table": table.name, "tput": tput("r", {"f:a": "first"}, **fields())}),
+        increment(table, "r", "f:m", **fields()),
+    ]
+    assert not any("throws" in reply for reply in pipelined(server, calls))
+    table.put("r", {"f:a": "second", "f:m": pack(0)})
+    assert table.get("r") == {"f:n": pack(101), "f:a": "second", "f:m": pack(0)}
+
+
+@pytest.mark.usefixtures("token_tables")
+def test_a_future_counter_counts_beside_its_like_in_another_family(thrift2: Connection) -> None:
+    table = Table.create(thrift2)
+    table.put("r", {"f:n": pack(5)})
+    table.put("r", {"g:n": pack(5)}, timestamp=now_ms() + HOUR_MS)
+    assert table.increment("r", "g:n", attributes=token()) == 6
+    assert table.get("r") == {"f:n": pack(5), "g:n": pack(6)}
+
+
+def replace_newest(table: Table, values: dict[str, str]) -> None:
+    mutations = [{"deleteSingle": tdelete("r", *values, deleteType="DELETE_COLUMN")}, {"put": tput("r", values)}]
+    table.connection.mutateRow(table=table.name, trowMutations={"row": "r", "mutations": mutations})
+
+
+def test_newest_versions_are_replaced_though_absent(table: Table) -> None:
+    replace_newest(table, {"f:a": "1", "f:b": "2"})
+    assert table.get("r") == {"f:a": "1", "f:b": "2"}
+
+
+def test_a_newest_version_in_the_future_is_replaced_in_the_present(table: Table) -> None:
+    table.put("r", {"f:a": "future"}, timestamp=now_ms() + HOUR_MS)
+    replace_newest(table, {"f:a": "1", "f:b": "1"})
+    table.put("r", {"f:b": "2"})
+    assert table.get("r") == {"f:a": "1", "f:b": "2"}
+
+
+def test_a_long_key_on_many_cells_takes_bounded_memory(launch_without_slack: Launch) -> None:
+    def cells(count: int) -> dict[str, str]:
+        return {f"f:{number}": "" for number in range(count)}
+
+    server = launch_without_slack("--memory", "128MiB")
+    with open_table(server.address) as table:
+        before = server.peak_memory()
+        with refused("TIOError", "fewer cells"):
+            table.put("k" * 30_000, cells(5000))
+        # A missing family spares the cluster from storing them.
+        with refused("TIOError", "NoSuchColumnFamily"):
+            table.put_rows({f"{number:030000}": cells(50) | {"x:a": ""} for number in range(60)})
+        assert server.peak_memory() - before < 50 << 20
+
+
+def test_a_write_that_hbase_would_hang_up_on_is_refused(launch: Launch) -> None:
+    with open_table(launch("--memory", "8GiB").address) as table, refused("TIOError", "fewer cells"):
+        table.put("k" * 30_000, {f"f:{number}": "" for number in range(10_000)})
 
 
 def test_a_delete_before_a_put_spares_only_what_is_dated_in_the_future(table: Table) -> None:

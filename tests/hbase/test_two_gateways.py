@@ -1,12 +1,13 @@
 """Gateways keep no data of their own, so clients may use any of them."""
 
 import random
+import threading
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 import pytest
 
-from support.client import Table, open_table, token, unique_name
+from support.client import CallError, Table, open_table, tdelete, token, unique_name
 from support.data_types import Key
 from support.locks import assert_no_grant_is_lost
 from support.process import Launch, Server
@@ -45,6 +46,46 @@ def riaks(gateways: list[Server]) -> Iterator[list[Riak]]:
 
 def test_a_lock_loses_no_grant(gateways: list[Server], table: Table) -> None:
     assert_no_grant_is_lost(table, [gateway.address for gateway in gateways] * 2)
+
+
+def test_a_lock_freed_with_its_busy_row_loses_no_grant(gateways: list[Server], table: Table) -> None:
+    finished = threading.Barrier(CLIENTS // 2, action=(over := threading.Event()).set)
+
+    def client(number: int) -> None:
+        with open_table(gateways[number % 2].address, table.name) as own:
+            if number >= finished.parties:
+                while not over.is_set():
+                    own.put("lock", {"g:busy": ""})
+                return
+            check = {"table": own.name, "row": "lock", "family": "f", "qualifier": "owner", "value": str(number)}
+            try:
+                for _ in range(ROUNDS):
+                    wait_until(lambda: own.check_and_put("lock", "f:owner", "", str(number)), "the lock")
+                    assert own.connection.checkAndDelete(**check, tdelete=tdelete("lock"))
+            finally:
+                finished.wait()
+
+    in_parallel(CLIENTS, client)
+
+
+def test_a_row_is_deleted_with_a_family_that_the_other_has_just_added(gateways: list[Server], table: Table) -> None:
+    def writes_between_deletes(own: Table) -> bool:
+        own.delete("r")
+        try:
+            own.put("r", {"h:a": "v"})
+        except CallError:
+            return False
+        own.delete("r")
+        return True
+
+    gateways[0].enable_tokens(table.name)
+    with open_table(gateways[1].address, table.name) as other:
+        jobs = [
+            lambda: table.connection.addColumnFamily(tableName=table.table_name, column={"name": "h"}),
+            lambda: wait_until(lambda: writes_between_deletes(other), "the family"),
+        ]
+        in_parallel(len(jobs), lambda number: jobs[number]())
+    assert table.get("r") == {}
 
 
 def test_each_increment_of_a_hot_cell_gets_its_own_answer(gateways: list[Server], table: Table) -> None:

@@ -10,6 +10,9 @@ namespace cellar::hbase {
 using Clock = net::ClientLoop::Clock;
 using Deadline = Clock::time_point;
 
+// Work that goes together ends by one deadline, which must not cut any of it much short.
+inline bool AreClose(Deadline one, Deadline other) { return std::chrono::abs(one - other) < std::chrono::seconds(1); }
+
 // The attempts at one piece of work: whether and when there is another.
 class Attempts {
  public:

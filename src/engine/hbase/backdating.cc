@@ -1,13 +1,10 @@
 #include "engine/hbase/backdating.h"
 
-#include <absl/random/random.h>
-
 #include <algorithm>
 
-#include "base/bytes.h"
-#include "engine/hbase/mutations.h"
 #include "engine/hbase/read_plan.h"
 #include "engine/hbase/region_scan.h"
+#include "engine/hbase/server_clock.h"
 #include "engine/hbase/server_filter.h"
 #include "engine/hbase/token_family.h"
 
@@ -68,21 +65,6 @@ Task<Survey> SurveyRow(const WriteGroup& group, const RowDraft& draft, const Fil
   co_return survey;
 }
 
-// No call tells the time. An increment of a new column does, and a delete in the same write hides it for good.
-Task<Timestamp> ReadServerClock(const WriteGroup& group, const std::string& family) {
-  thread_local absl::BitGen random;
-  const Change increment{ChangeKind::kIncrement,
-                         {family, fmt::format("cellar.clock.{:016x}", absl::Uniform<uint64_t>(random))},
-                         BigEndian(int64_t{0})};
-  Action action{.row = group.row(), .is_repeatable = true};
-  AddAccumulation(action, {&increment, 1}, Durability::kAsync, true);
-  Mutations deletion(action, {});
-  deletion.Add({ChangeKind::kDeleteColumn, increment.column});
-  deletion.Finish(Durability::kAsync);
-  co_await group.cluster.Perform(group.table, action, group.deadline());
-  co_return TakeCell(action.accumulated.block).cell.timestamp;
-}
-
 }  // namespace
 
 bool NeedsBackdating(const RowDraft& draft, const RowWrite& write) {
@@ -119,7 +101,7 @@ Task<Backdating> Backdate(const WriteGroup& group, const RowDraft& draft, const 
     const Timestamp newest = DeletesNewest(deletion) ? stored.at(deletion.column).timestamp : 0;
     if (newest <= std::max(now + kClockSkewMs, tested)) latest = std::max(latest, newest);
   }
-  Backdating backdating{survey.latest, std::nullopt};
+  Backdating backdating{survey.latest, latest, std::nullopt};
   if (latest > now + kClockSkewMs) {
     backdating.put_at = std::min(latest + 1, kEndOfTime - 1);
   } else {

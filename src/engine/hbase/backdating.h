@@ -11,6 +11,8 @@ namespace cellar::hbase {
 struct Backdating {
   // Absent if there is nothing to remove.
   std::optional<Timestamp> deleted_at;
+  // The latest time of any cell that goes, apart from a newest version that is dated in the future.
+  Timestamp removes_until = 0;
   // Set if that is in the future, because the condition tested a cell there.
   std::optional<Timestamp> put_at;
 };

@@ -164,7 +164,8 @@ Task<> Catalog::AlterTable(const TableName& table, const std::function<void(Tabl
 }
 
 Task<> Catalog::Modify(const TableName& table, const std::function<bool(pb::TableSchema&)>& edit) {
-  Lease turn(modifying_);
+  const TablePointer known = cluster_.Table(table);
+  Lease turn(known->changing_schema);
   co_await turn.WaitFor(1);
   pb::NewSchema changed;
   const bool exists = co_await ReadSchema(table, *changed.mutable_schema(), cluster_.NewDeadline());

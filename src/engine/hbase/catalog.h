@@ -48,8 +48,6 @@ class Catalog {
 
   Cluster& cluster_;
   Master master_;
-  // HBase replaces a schema whole, so two changes at once would lose one.
-  Budget modifying_{1};
 };
 
 }  // namespace cellar::hbase

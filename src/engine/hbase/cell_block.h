@@ -39,6 +39,9 @@ struct Cells {
   std::string_view block;
 };
 
+// What a cell takes beyond its row, family, qualifier, value and tags.
+constexpr size_t kCellFrameBytes = 24;
+
 // kEndOfTime leaves the timestamp to the server.
 void AppendCell(std::string& block, std::string_view row, const CellView& cell, CellType type = CellType::kPut,
                 std::optional<int64_t> ttl_ms = {});

@@ -20,16 +20,19 @@ Task<LocationPointer> Cluster::Locate(KnownTable& table, Place place, Deadline d
   LocationPointer location = table.locations.Find(place);
   if (location) co_return location;
   // One lookup at a time, as those that wait mostly want the same region.
-  const std::exception_ptr earlier_failure = table.lookup_failure;
+  const Deadline arrived_at = Clock::now();
   Lease turn(table.locating);
   co_await turn.WaitFor(1);
   location = table.locations.Find(place);
   if (location) co_return location;
-  if (table.lookup_failure != earlier_failure) std::rethrow_exception(table.lookup_failure);
+  if (arrived_at < table.lookup_failed_at) std::rethrow_exception(table.lookup_failure);
+  const Deadline began_at = Clock::now();
   try {
     location = co_await LookUp(table, place, deadline);
-  } catch (const Setback&) {
+  } catch (const Error& error) {
     table.lookup_failure = std::current_exception();
+    // A table that was missing or disabled may be there for those that came later.
+    table.lookup_failed_at = error.code() == Code::kUnavailable ? Clock::now() : began_at;
     throw;
   }
   if (!location || !location->server) {

@@ -22,14 +22,17 @@ struct KnownTable {
   TableName name;
   Locations locations;
   Budget locating{1};
-  // The last failure of a lookup, which those that were waiting for it share.
+  // The last failure of a lookup, which those share that were waiting by that time.
   std::exception_ptr lookup_failure;
+  Deadline lookup_failed_at;
 
   // The hidden one is not among them.
   std::vector<std::string> families;
   bool takes_tokens = false;
   std::optional<Deadline> schema_read_at;
   Budget reading_schema{1};
+  // HBase replaces a schema whole, so two changes at once would lose one.
+  Budget changing_schema{1};
 
   // About the size of its larger rows, which decides how many are asked for at once.
   size_t row_bytes = 256 * kKiB;

@@ -70,7 +70,7 @@ Task<> SendDirectly(const WriteGroup& group) {
   if (first.traits.accumulates()) {
     AddAccumulation(action, TotalsOf(group), group.durability(), returns_cells);
   } else {
-    Mutations mutations(action, group.families_of_row());
+    Mutations mutations(action, group.table);
     for (const PendingWrite* member : group.members) {
       for (const Change& change : member->write.changes) mutations.Add(change);
     }

@@ -19,8 +19,10 @@ bool Is(const Filter& filter) {
   return (std::holds_alternative<Nodes>(filter.node) || ...);
 }
 
-// Java's patterns backtrack, so one could keep a region server busy for hours.
-bool IsPortable(const Comparison& test) { return test.kind != Comparison::Kind::kRegex && !test.pattern; }
+// Java's patterns backtrack, so one could keep a region server busy for hours. NO_OP makes some of its filters throw.
+bool IsPortable(const Comparison& test) {
+  return test.kind != Comparison::Kind::kRegex && !test.pattern && test.op != Op::kNever;
+}
 
 bool HasPart(const Filter& filter, const std::function<bool(const Filter&)>& matches) {
   const auto* combination = std::get_if<filters::Combination>(&filter.node);

@@ -62,10 +62,11 @@ void Guard::WriteTo(Action& action) const {
   for (const auto& [column, version] : expected_) members.push_back(TestOf(column, version));
   if (scope_)
     members.push_back({filters::Combination{filters::Combination::Kind::kSkip, {{filters::Timestamps{timestamps_}}}}});
-  // Unlike a test of the family, these skip no cell that the others have to see.
+  // These find the latest cell, and skip none that the others have to see. By itself, a test of the family would.
   const Column& latest = *latest_column();
   members.push_back({filters::Qualifier{EqualTo(latest.qualifier)}});
-  members.push_back({filters::Value{EqualTo(expected_.at(latest)->value)}});
+  const Filter steps_on{filters::Qualifier{{Comparison::Op::kLess, Comparison::Kind::kBinary, {}}}};
+  members.push_back(AnyOf({{filters::Family{EqualTo(latest.family)}}, steps_on}));
   SetCondition(action, AllOf(std::move(members)), scope_ ? oldest() : 0);
 }
 

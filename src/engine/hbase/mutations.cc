@@ -1,6 +1,7 @@
 #include "engine/hbase/mutations.h"
 
 #include "base/bytes.h"
+#include "engine/hbase/cluster.h"
 #include "engine/hbase/server_filter.h"
 #include "hbase_rpc.pb.h"
 
@@ -61,8 +62,11 @@ void Mutations::Add(const Change& change, std::optional<Timestamp> timestamp) {
     case ChangeKind::kDeleteFamily:
       return AddDelete(column.family, {}, time, CellType::kDeleteFamily);
     case ChangeKind::kDeleteRow:
-      for (const std::string& family : families_) AddDelete(family, {}, time, CellType::kDeleteFamily);
-      if (!families_.empty()) return;
+      if (table_.takes_tokens && !table_.families.empty()) {
+        // One by one, in order to spare the tokens.
+        for (const std::string& family : table_.families) AddDelete(family, {}, time, CellType::kDeleteFamily);
+        return;
+      }
       // It takes a mutation of its own. One at the server's time and one at a named time may each cover more.
       if (timestamp) row_deleted_at_ = std::max(time, row_deleted_at_.value_or(0));
       deletes_row_now_ |= !timestamp;

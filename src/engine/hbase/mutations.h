@@ -10,12 +10,13 @@
 // Changes and conditions as the messages of an action.
 namespace cellar::hbase {
 
+struct KnownTable;
+
 // Adds puts and deletes, to which HBase gives its own meaning: they share one reading of the clock, and a delete hides
 // a put of the same time whichever comes first.
 class Mutations {
  public:
-  // A row is deleted as `families` one by one or, if there are none, whole.
-  Mutations(Action& action, std::span<const std::string> families) : action_(action), families_(families) {}
+  Mutations(Action& action, const KnownTable& table) : action_(action), table_(table) {}
 
   void Add(const Change& change) { Add(change, change.timestamp); }
   void Add(const Change& change, std::optional<Timestamp> timestamp);
@@ -25,7 +26,7 @@ class Mutations {
   void AddDelete(std::string_view family, std::string_view qualifier, Timestamp timestamp, CellType type);
 
   Action& action_;
-  std::span<const std::string> families_;
+  const KnownTable& table_;
   int puts_ = 0;
   int deletes_ = 0;
   std::string delete_cells_;

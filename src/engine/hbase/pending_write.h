@@ -21,7 +21,7 @@ struct PendingWrite {
   bool is_in_doubt = false;
 };
 
-// Writes to one row, in order, that go to HBase as one.
+// Writes to one row, in order, that go to HBase as one. They have one durability, and about one deadline.
 struct WriteGroup {
   Cluster& cluster;
   KnownTable& table;
@@ -29,16 +29,7 @@ struct WriteGroup {
 
   [[nodiscard]] const std::string& row() const { return members.front()->write.row; }
   [[nodiscard]] Deadline deadline() const { return members.front()->deadline; }
-  // The strongest that any asks for.
-  [[nodiscard]] Durability durability() const {
-    Durability strongest = Durability::kAsync;
-    for (const PendingWrite* member : members) strongest = std::max(strongest, member->write.durability);
-    return strongest;
-  }
-  // What a delete of the row deletes one by one, in order to spare the tokens. Otherwise none.
-  [[nodiscard]] std::span<const std::string> families_of_row() const {
-    return table.takes_tokens ? table.families : std::span<const std::string>();
-  }
+  [[nodiscard]] Durability durability() const { return members.front()->write.durability; }
 };
 
 }  // namespace cellar::hbase

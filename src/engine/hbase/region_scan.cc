@@ -6,6 +6,7 @@
 
 #include "engine/hbase/read_plan.h"
 #include "model/filter/key_set.h"
+#include "model/limits.h"
 
 namespace cellar::hbase {
 namespace {
@@ -28,8 +29,12 @@ Detached Close(Cluster& cluster, net::Address server, uint64_t scanner_id) {
 }
 
 // A bound just after a row is sent as that row: it may be too long for a key, and one row can be read as a get is.
-bool IsJustAfterRow(std::string_view bound) { return bound.size() > 1 && bound.ends_with('\0'); }
-std::string RowOf(std::string_view bound) { return std::string(bound.substr(0, bound.size() - IsJustAfterRow(bound))); }
+bool IsJustAfterRow(std::string_view bound) {
+  return bound.size() > kRowKeyBytesMax || (bound.size() > 1 && bound.ends_with('\0'));
+}
+std::string RowOf(std::string_view bound) {
+  return std::string(bound.substr(0, std::min(bound.size() - IsJustAfterRow(bound), kRowKeyBytesMax)));
+}
 
 std::string_view LastRowOf(std::string_view block) {
   std::string_view last;
@@ -94,7 +99,9 @@ Task<RegionScan::Page> RegionScan::Attempt(int64_t rows, bool are_last, Deadline
   pb::ScanResponse response;
   Cells cells;
   try {
-    const Request request{"Scan", scan, deadline};
+    Request request{"Scan", scan, deadline};
+    // A filter that judges whole rows keeps the server from cutting them.
+    request.reply_bytes_max = cluster_.options().held_row_bytes_max;
     cells = co_await cluster_.connections().Call(*location->server, Service::kData, request, response);
     if (!response.has_more_in_region()) throw Setback(Setback::Kind::kInterrupted, "HBase has closed the scanner");
   } catch (const Setback& setback) {

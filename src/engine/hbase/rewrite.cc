@@ -6,6 +6,7 @@
 #include "engine/hbase/mutations.h"
 #include "engine/hbase/read_plan.h"
 #include "engine/hbase/rehearsal.h"
+#include "engine/hbase/server_clock.h"
 #include "engine/hbase/token_family.h"
 
 namespace cellar::hbase {
@@ -35,6 +36,7 @@ class Rewriter {
     bool reads_all = false;
     ColumnSet hidden;
     for (const PendingWrite* member : group.members) {
+      bytes_ += member->traits.bytes;
       reads_all |= !AddColumnsRead(member->write, columns_);
       if (member->write.token) hidden.Add(kTokenFamily, RecordColumn(*member->write.token).qualifier);
     }
@@ -49,7 +51,7 @@ class Rewriter {
     if (!get.columns().empty()) get_ = get.SerializeAsString();
   }
 
-  Task<bool> Run(bool may_give_up) {
+  Task<Rewritten> Run(bool may_give_up) {
     std::optional<Cells> found;
     for (; !may_give_up || conflicts_ < kConflictsMax; ++conflicts_) {
       if (Clock::now() >= group_.deadline()) {
@@ -62,20 +64,21 @@ class Rewriter {
         Load(found->block);
         rehearsal.emplace(Rehearsal::Of(group_, stored_, hidden_));
       };
-      if (found->block.size() + get_.size() > kQuickBytesMax) {
+      if ((found->block.size() * group_.members.size()) + get_.size() + bytes_ > kQuickBytesMax) {
         co_await group_.cluster.pool().Run(rehearse);
       } else {
         rehearse();
       }
       Action action{group_.row()};
-      const bool stands = co_await Store(*rehearsal, action);
+      const Rewritten outcome = co_await Store(*rehearsal, action);
+      if (outcome == Rewritten::kNotTogether) co_return outcome;
       found = std::move(action.found);
-      if (!stands) continue;
+      if (outcome == Rewritten::kContended) continue;
       for (size_t index = 0; PendingWrite * member : group_.members)
         member->result = std::move(rehearsal->results[index++]);
-      co_return true;
+      co_return Rewritten::kDone;
     }
-    co_return false;
+    co_return Rewritten::kContended;
   }
 
  private:
@@ -98,28 +101,31 @@ class Rewriter {
     }
   }
 
-  // False if the row has changed.
-  Task<bool> Store(const Rehearsal& rehearsal, Action& action) {
-    if (rehearsal.draft.empty() && rehearsal.records.empty()) co_return true;
-    Mutations mutations(action, group_.families_of_row());
+  Task<Rewritten> Store(const Rehearsal& rehearsal, Action& action) {
+    if (rehearsal.draft.empty() && rehearsal.records.empty()) co_return Rewritten::kDone;
+    Mutations mutations(action, group_.table);
     for (const auto& [column, record] : rehearsal.records) mutations.Add(record);
     Guard guard = GuardOfReads();
     if (is_internal_) {
       AddInLogicalTime(rehearsal.draft, mutations);
     } else {
-      if (!guard.is_testable()) {
+      if (!guard.is_testable() && is_fenced_) {
         const bool added = co_await AddFirstFence();
-        if (!added) co_return false;
+        if (!added) co_return Rewritten::kContended;
         guard = GuardOfReads();
       }
-      co_await AddInServerTime(rehearsal.draft, guard, mutations);
+      if (!guard.is_testable()) guard = GuardOfAbsentCondition();
+      const std::optional<Timestamp> present = co_await PresentIfLeftBehind(rehearsal.draft, guard);
+      if (present && group_.members.size() > 1) co_return Rewritten::kNotTogether;
+      co_await AddInServerTime(rehearsal.draft, present, guard, mutations);
     }
     mutations.Finish(group_.durability());
-    if (!action.writes()) co_return true;
+    if (!action.writes()) co_return Rewritten::kDone;
     guard.WriteTo(action);
     // A loser that is told the new state at once is then ahead of the winner, so gateways take turns.
     if (conflicts_ > 0) action.get = get_;
-    co_return co_await Commit(action);
+    const bool applied = co_await Commit(action);
+    co_return applied ? Rewritten::kDone : Rewritten::kContended;
   }
 
   [[nodiscard]] Guard GuardOfReads() const {
@@ -134,13 +140,43 @@ class Rewriter {
     return guard;
   }
 
+  // For a lone write whose columns are all absent. It deletes the newest version of none, so only its condition counts.
+  [[nodiscard]] Guard GuardOfAbsentCondition() const {
+    const PendingWrite& only = *group_.members.front();
+    if (only.traits.accumulates() || only.write.decider)
+      throw Error(Code::kUnsupported, "on HBase, one write cannot depend on several columns that are absent");
+    Guard guard;
+    if (only.write.condition) guard.Expect(only.write.condition->column, nullptr);
+    return guard;
+  }
+
+  // Whether there are puts that are not meant to follow this column's cell, wherever in time that is.
+  [[nodiscard]] bool HasPutsApartFrom(const Column& column, const RowDraft& draft) const {
+    if (group_.members.size() > 1) {
+      return std::ranges::any_of(draft.puts(), [&column](const auto& put) { return put.second.column != column; });
+    }
+    const PendingWrite& only = *group_.members.front();
+    const bool tests_it = only.write.condition && only.write.condition->column == column;
+    return only.traits.puts && !only.traits.accumulates() && !tests_it;
+  }
+
+  // The server's time, if the guard's latest cell would take other puts into the future, where later writes miss them.
+  Task<std::optional<Timestamp>> PresentIfLeftBehind(const RowDraft& draft, const Guard& guard) {
+    const Column* const column = guard.latest_column();
+    const Version* const latest = column ? Find(stored_, *column) : nullptr;
+    std::optional<Timestamp> present;
+    if (latest && latest->timestamp > SystemTime() && HasPutsApartFrom(*column, draft)) {
+      const Timestamp now = co_await ReadServerClock(group_, column->family);
+      if (latest->timestamp > now) present = now;
+    }
+    co_return present;
+  }
+
   // It gives the guard a cell to find. False if there is one by now.
   Task<bool> AddFirstFence() {
-    if (!is_fenced_)
-      throw Error(Code::kUnsupported, "on HBase, one write cannot depend on several columns that are absent");
     const Change fence = NewFence(0);
     Action action{.row = group_.row(), .is_repeatable = true};
-    Mutations mutations(action, {});
+    Mutations mutations(action, group_.table);
     mutations.Add(fence);
     mutations.Finish(Durability::kTableDefault);
     SetCondition(action, {fence.column, CompareOp::kEqual, ""});
@@ -161,7 +197,7 @@ class Rewriter {
     mutations.Add(new_fence_);
   }
 
-  Task<> AddInServerTime(const RowDraft& draft, Guard& guard, Mutations& mutations) {
+  Task<> AddInServerTime(const RowDraft& draft, std::optional<Timestamp> present, Guard& guard, Mutations& mutations) {
     std::optional<Backdating> backdating;
     if (NeedsBackdating(draft, group_.members.front()->write)) {
       backdating = co_await Backdate(group_, draft, stored_, guard, conflicts_ < kConflictsMax);
@@ -173,8 +209,9 @@ class Rewriter {
         mutations.Add(deletion, backdating->deleted_at);
       }
     }
-    for (const auto& [key, put] : draft.puts())
-      mutations.Add(put, put.timestamp || !backdating ? put.timestamp : backdating->put_at);
+    std::optional<Timestamp> put_at = backdating ? backdating->put_at : std::nullopt;
+    if (present && !put_at) put_at = std::max(*present, backdating ? backdating->removes_until + 1 : 0);
+    for (const auto& [key, put] : draft.puts()) mutations.Add(put, put.timestamp ? put.timestamp : put_at);
     if (!is_fenced_) co_return;
     new_fence_ = NewFence(0);
     // It must not follow a cell into the future, or it would take the row's later writes there.
@@ -214,6 +251,7 @@ class Rewriter {
   bool is_fenced_;
   ColumnSet columns_;
   std::string get_;
+  size_t bytes_ = 0;
 
   int conflicts_ = 0;
   StoredCells stored_;
@@ -223,7 +261,7 @@ class Rewriter {
 
 }  // namespace
 
-Task<bool> Rewrite(const WriteGroup& group, bool may_give_up) {
+Task<Rewritten> Rewrite(const WriteGroup& group, bool may_give_up) {
   Rewriter rewriter(group);
   co_return co_await rewriter.Run(may_give_up);
 }

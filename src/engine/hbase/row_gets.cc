@@ -16,16 +16,26 @@ constexpr size_t kWideRowBytes = 12 * kMiB;
 // What one call asks for at a time.
 constexpr size_t kWindowRowsMax = 1024;
 constexpr size_t kWindowBytes = 4 * kMiB;
+constexpr size_t kWindowHeldBytesMax = 4 * kWindowBytes;
 
 struct Fetched {
   Action action{};
   bool selects_here = false;
   bool is_wide = false;
+  // There was no room for it, so it is left for the next window.
+  bool is_dropped = false;
 };
 
-Task<> Fetch(Cluster& cluster, KnownTable& table, Fetched& fetched, Deadline deadline) {
+// Rows that are asked for together.
+struct Window {
+  std::vector<Fetched> rows;
+  Deadline deadline;
+  size_t received_bytes = 0;
+};
+
+Task<> Fetch(Cluster& cluster, KnownTable& table, Fetched& fetched, Window& window) {
   try {
-    co_await cluster.Perform(table, fetched.action, deadline);
+    co_await cluster.Perform(table, fetched.action, window.deadline);
   } catch (const Error& error) {
     if (error.code() != Code::kTooLarge) throw;
     fetched.is_wide = true;
@@ -35,8 +45,13 @@ Task<> Fetch(Cluster& cluster, KnownTable& table, Fetched& fetched, Deadline dea
   std::string_view cells = fetched.action.found->block;
   // It rises at once and falls slowly, so that a few large rows among many small ones are allowed for.
   table.row_bytes = std::max(cells.size(), table.row_bytes - (table.row_bytes / 8));
-  constexpr size_t kCellBytesMin = 26;
-  if (cells.size() < kWideFamilyCells * kCellBytesMin) co_return;
+  window.received_bytes += cells.size();
+  if (window.received_bytes > kWindowHeldBytesMax && &fetched != &window.rows.front()) {
+    fetched.action.found.reset();
+    fetched.is_dropped = true;
+    co_return;
+  }
+  if (cells.size() < kWideFamilyCells * kCellFrameBytes) co_return;
   std::string_view family;
   for (size_t count = 0; !cells.empty() && !fetched.is_wide;) {
     const CellView cell = TakeCell(cells).cell;
@@ -49,7 +64,8 @@ Task<> Fetch(Cluster& cluster, KnownTable& table, Fetched& fetched, Deadline dea
 // On the loop's thread. It reads as many of the first rows as it can afford to hold.
 Task<std::vector<Fetched>> FetchSome(Cluster& cluster, const TableName& name, std::span<const Get> gets) {
   const TablePointer table = cluster.Table(name);
-  std::vector<Fetched> rows;
+  Window window{{}, cluster.NewDeadline()};
+  std::vector<Fetched>& rows = window.rows;
   rows.reserve(std::min(gets.size(), kWindowRowsMax));
   std::string selection;
   for (size_t bytes = 0; const Get& get : gets.first(std::min(gets.size(), kWindowRowsMax))) {
@@ -78,12 +94,16 @@ Task<std::vector<Fetched>> FetchSome(Cluster& cluster, const TableName& name, st
     bytes += row.action.get.size() + table->row_bytes;
   }
   TaskGroup group;
-  const Deadline deadline = cluster.NewDeadline();
-  for (Fetched& row : rows) group.Start(Fetch(cluster, *table, row, deadline));
+  for (Fetched& row : rows) group.Start(Fetch(cluster, *table, row, window));
   co_await group.Join();
+  if (window.received_bytes > kWindowHeldBytesMax) {
+    table->row_bytes = std::max(table->row_bytes, window.received_bytes / rows.size());
+    rows.erase(std::ranges::find_if(rows, &Fetched::is_dropped), rows.end());
+  }
+  const Deadline deadline = window.deadline;
   // Even a read of no rows fails on a missing table.
   if (gets.empty()) co_await Persist(cluster.loop(), deadline, [&] { return cluster.Locate(*table, {}, deadline); });
-  co_return rows;
+  co_return std::move(rows);
 }
 
 void Send(const Get& get, std::string_view cells, bool exists, RowSink& sink) {

@@ -13,13 +13,6 @@ constexpr std::chrono::milliseconds kClockTick(1);
 constexpr size_t kGroupWritesMax = 512;
 constexpr size_t kGroupBytesMax = kMiB;
 
-size_t BytesOf(const RowWrite& write) {
-  size_t bytes = 0;
-  for (const Change& change : write.changes)
-    bytes += write.row.size() + change.column.qualifier.size() + change.value.size();
-  return bytes;
-}
-
 size_t CountOf(const ColumnSet& columns) {
   size_t count = 0;
   for (const auto& [family, qualifiers] : columns.families()) count += qualifiers.size();
@@ -29,24 +22,36 @@ size_t CountOf(const ColumnSet& columns) {
 // How many of the first writes fit in a group, and are each accepted by `joins`.
 template <typename Joins>
 size_t CountJoining(const std::deque<PendingWrite*>& waiting, Joins joins) {
+  const PendingWrite& first = *waiting.front();
   size_t count = 1;
-  size_t bytes = waiting.size() == 1 ? 0 : BytesOf(waiting.front()->write);
-  for (; count < std::min(waiting.size(), kGroupWritesMax) && !waiting.front()->is_alone; ++count) {
+  for (size_t bytes = first.traits.bytes; count < std::min(waiting.size(), kGroupWritesMax) && !first.is_alone;
+       ++count) {
     const PendingWrite& next = *waiting[count];
-    bytes += BytesOf(next.write);
-    if (next.is_alone || bytes > kGroupBytesMax || !joins(next)) break;
+    bytes += next.traits.bytes;
+    // A table's default may be stronger or weaker than any other durability.
+    const bool is_alike = next.write.durability == first.write.durability && AreClose(next.deadline, first.deadline);
+    if (next.is_alone || bytes > kGroupBytesMax || !is_alike || !joins(next)) break;
   }
   return count;
 }
 
-std::optional<Error> ErrorIn(const std::exception_ptr& failure) {
-  try {
-    std::rethrow_exception(failure);
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::exception&) {
-    return std::nullopt;
+// Whether HBase's own call will do, once others have changed the row too often for a rewrite.
+bool MayGoDirectly(const PendingWrite& pending) {
+  // A test for equality either keeps holding or ends the write, so it gets through any contention.
+  return pending.traits.is_direct &&
+         !(pending.traits.frees_tested_column && pending.write.condition->op == CompareOp::kEqual);
+}
+
+// A family can be written before the schema is next read, and a delete of the row must not miss it.
+void LearnFamilies(const RowWrite& write, std::vector<std::string>& families) {
+  const auto learn = [&families](const std::string& family) {
+    if (std::ranges::find(families, family) == families.end()) families.push_back(family);
+  };
+  for (const Change& change : write.changes) {
+    if (!change.is_delete()) learn(change.column.family);
   }
+  if (!write.decider) return;
+  for (const auto& [family, qualifiers] : write.decider->columns.families()) learn(family);
 }
 
 void Finish(PendingWrite& write) {
@@ -113,27 +118,32 @@ Task<> RowQueue::WriteNext() {
   const WriteTraits first = members.front()->traits;
   const bool is_internal = table_->name.is_internal();
 
-  bool finished = true;
+  Rewritten outcome = Rewritten::kDone;
   std::exception_ptr failure;
   try {
     if (plan.is_rewrite) {
-      finished = co_await Rewrite(group, first.is_direct && !is_internal);
+      outcome = co_await Rewrite(group, MayGoDirectly(*members.front()) && !is_internal);
     } else {
       co_await SendDirectly(group);
     }
   } catch (...) {
     failure = std::current_exception();
   }
-  is_contended_ = !finished;
+  is_contended_ = outcome == Rewritten::kContended;
   if (first.deletes && !is_internal) delete_passed_at_ = Clock::now() + kClockTick;
   if (first.accumulates() && !plan.is_rewrite) increment_passed_at_ = Clock::now() + kClockTick;
 
   if (failure) {
     Fail(members, failure);
-  } else if (!finished) {
+  } else if (outcome != Rewritten::kDone) {
+    for (PendingWrite* member : members) member->is_alone |= outcome == Rewritten::kNotTogether;
     waiting_.insert(waiting_.begin(), members.begin(), members.end());
   } else {
-    for (PendingWrite* member : members) Finish(*member);
+    for (PendingWrite* member : members) {
+      const bool has_written = member->result.applied && !member->result.replayed;
+      if (has_written && table_->takes_tokens && !is_internal) LearnFamilies(member->write, table_->families);
+      Finish(*member);
+    }
   }
 }
 

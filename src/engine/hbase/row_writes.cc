@@ -11,13 +11,68 @@ namespace {
 
 // So many of one call's writes are under way at a time, each window with a deadline of its own.
 constexpr size_t kWindowWritesMax = 1024;
+constexpr size_t kWindowKeyBytesMax = 4 * kMiB;
+// A window with no more never waits for room.
+constexpr size_t kFreeKeyBytes = 64 * kKiB;
+// By default HBase answers a call of over 256 MiB by closing the connection, which other writes share.
+constexpr size_t kWriteBytesMax = 250 * kMiB;
+
+size_t KeyBytesOf(const RowWrite& write) { return write.row.size() * write.changes.size(); }
+
+std::span<const RowWrite> FirstWindowOf(std::span<const RowWrite> writes) {
+  size_t count = 1;
+  for (size_t key_bytes = KeyBytesOf(writes.front()); count < std::min(writes.size(), kWindowWritesMax); ++count) {
+    key_bytes += KeyBytesOf(writes[count]);
+    if (writes[count - 1].failure_ends_batch || key_bytes > kWindowKeyBytesMax) break;
+  }
+  return writes.first(count);
+}
+
+bool WentUnanswered(const WriteResult& result) {
+  const std::optional<Error> error = result.failure ? ErrorIn(result.failure) : std::nullopt;
+  return error && (error->code() == Code::kUnavailable || error->code() == Code::kOutcomeUnknown);
+}
 
 // A name too long for a cell's key would corrupt the block.
 void RequireFamily(const TableName& table, const std::string& family) {
   if (family == kTokenFamily || family.size() > kFamilyNameBytesMax) ThrowFamilyNotFound(table, family);
 }
 
-void RequireWritable(const KnownTable& table, const RowWrite& write) {
+}  // namespace
+
+Task<std::vector<WriteResult>> RowWrites::Write(const TableName& name, std::span<const RowWrite> writes) {
+  const TablePointer table = cluster_.Table(name);
+  std::vector<WriteResult> results(writes.size());
+  std::exception_ptr given_up;
+  for (size_t start = 0; start < writes.size();) {
+    const std::span<const RowWrite> window = FirstWindowOf(writes.subspan(start));
+    const std::span<WriteResult> outcomes = std::span(results).subspan(start, window.size());
+    if (given_up) {
+      std::ranges::fill(outcomes, WriteResult{.failure = given_up});
+    } else {
+      const Deadline deadline = cluster_.NewDeadline();
+      co_await WriteWindow(table, window, outcomes, deadline);
+      // Each further window could take as long again.
+      if (AreClose(std::min(Clock::now(), deadline), deadline) && std::ranges::any_of(outcomes, WentUnanswered)) {
+        given_up = std::make_exception_ptr(Error(Code::kUnavailable, "HBase did not take the earlier writes in time"));
+      }
+    }
+    start += window.size();
+    if (!window.back().failure_ends_batch || !results[start - 1].failure) continue;
+    results.resize(start);
+    break;
+  }
+  co_return results;
+}
+
+void RowWrites::RequireWritable(const KnownTable& table, const PendingWrite& pending) const {
+  const RowWrite& write = pending.write;
+  if (KeyBytesOf(write) > key_copies_.total() || pending.traits.bytes > kWriteBytesMax) {
+    throw Error(
+        Code::kTooLarge,
+        "the write to row {} takes {} bytes on HBase, where each cell repeats the row's key; write fewer cells at once",
+        Quoted(write.row), pending.traits.bytes);
+  }
   if (write.condition) RequireFamily(table.name, write.condition->column.family);
   for (const Change& change : write.changes) RequireFamily(table.name, change.column.family);
   if (write.decider && write.decider->columns.families().contains(kTokenFamily))
@@ -26,25 +81,6 @@ void RequireWritable(const KnownTable& table, const RowWrite& write) {
     throw Error(Code::kRefused, "table {} takes no retry tokens until `cellar tokens enable` has been run for it",
                 Quoted(table.name.text()));
   }
-}
-
-}  // namespace
-
-Task<std::vector<WriteResult>> RowWrites::Write(const TableName& name, std::span<const RowWrite> writes) {
-  const TablePointer table = cluster_.Table(name);
-  std::vector<WriteResult> results(writes.size());
-  for (size_t start = 0; start < writes.size();) {
-    std::span<const RowWrite> window = writes.subspan(start, std::min(writes.size() - start, kWindowWritesMax));
-    const auto last =
-        std::find_if(window.begin(), window.end() - 1, [](const RowWrite& write) { return write.failure_ends_batch; });
-    window = window.first(last - window.begin() + 1);
-    co_await WriteWindow(table, window, std::span(results).subspan(start, window.size()));
-    start += window.size();
-    if (!window.back().failure_ends_batch || !results[start - 1].failure) continue;
-    results.resize(start);
-    break;
-  }
-  co_return results;
 }
 
 Task<> RowWrites::LearnSchema(KnownTable& table, std::span<const PendingWrite> writes, Deadline deadline) {
@@ -57,12 +93,15 @@ Task<> RowWrites::LearnSchema(KnownTable& table, std::span<const PendingWrite> w
 }
 
 Task<> RowWrites::WriteWindow(const TablePointer& table, std::span<const RowWrite> writes,
-                              std::span<WriteResult> results) {
-  const Deadline deadline = cluster_.NewDeadline();
+                              std::span<WriteResult> results, Deadline deadline) {
   Countdown done;
   std::vector<PendingWrite> pending;
   pending.reserve(writes.size());
   for (const RowWrite& write : writes) pending.push_back({write, results[pending.size()], done, deadline});
+  size_t key_bytes = 0;
+  for (const RowWrite& write : writes) key_bytes += KeyBytesOf(write);
+  Lease room(key_copies_);
+  if (key_bytes > kFreeKeyBytes) co_await room.WaitFor(key_bytes);
   try {
     co_await LearnSchema(*table, pending, deadline);
   } catch (const Error&) {
@@ -74,7 +113,7 @@ Task<> RowWrites::WriteWindow(const TablePointer& table, std::span<const RowWrit
   std::vector<Queues::value_type*> idle;
   for (PendingWrite& each : pending) {
     try {
-      RequireWritable(*table, each.write);
+      RequireWritable(*table, each);
     } catch (const Error&) {
       each.result.failure = std::current_exception();
       continue;

@@ -91,6 +91,16 @@ std::exception_ptr FailureOf(std::string_view java_class, std::string_view text)
   return std::make_exception_ptr(Setback(std::get<Kind>(meaning), fmt::format("{}: {}", ReasonIn(name, {}), reason)));
 }
 
+std::optional<Error> ErrorIn(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 void ThrowMalformedReply(std::string_view what) {
   throw Setback(Kind::kUnexplained, fmt::format("the server sent {} that is not HBase's", what));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+#include <optional>
 #include <string_view>
 
 #include "base/error.h"
@@ -27,6 +29,9 @@ class Setback : public Error {
 
 // A Setback or an Error, for a Java exception's class and its message or stack trace.
 std::exception_ptr FailureOf(std::string_view java_class, std::string_view text);
+
+// Absent if the failure is of another class.
+std::optional<Error> ErrorIn(const std::exception_ptr& failure);
 
 [[noreturn]] void ThrowMalformedReply(std::string_view what);
 

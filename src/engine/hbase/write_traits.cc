@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/hbase/cell_block.h"
+
 namespace cellar::hbase {
 namespace {
 
@@ -42,6 +44,9 @@ WriteTraits WriteTraits::Of(const RowWrite& write) {
   // One that holds only while the column is empty frees nothing.
   const bool tests_value = write.condition && !write.condition->Holds(std::nullopt);
   for (const Change& change : write.changes) {
+    const Column& column = change.column;
+    traits.bytes +=
+        kCellFrameBytes + write.row.size() + column.family.size() + column.qualifier.size() + change.value.size();
     traits.puts |= change.kind == ChangeKind::kPut;
     traits.increments |= change.kind == ChangeKind::kIncrement;
     traits.appends |= change.kind == ChangeKind::kAppend;

@@ -8,6 +8,8 @@ namespace cellar::hbase {
 struct WriteTraits {
   static WriteTraits Of(const RowWrite& write);
 
+  // Of its changes, as HBase takes them.
+  size_t bytes = 0;
   bool puts = false;
   bool increments = false;
   bool appends = false;
