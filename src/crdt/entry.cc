@@ -6,9 +6,9 @@
 namespace cellar::crdt {
 namespace {
 
-const Dot& DotOf(const Dot& dot) { return dot; }
-const Dot& DotOf(const Item& item) { return item.dot; }
-constexpr auto kByDot = [](const auto& element) -> const Dot& { return DotOf(element); };
+Dot DotOf(const Dot& dot) { return dot; }
+Dot DotOf(const Item& item) { return item.dot; }
+constexpr auto kByDot = [](const auto& element) { return DotOf(element); };
 
 // Keeps what both sides hold, and what one holds and the other has not seen.
 template <typename Element>

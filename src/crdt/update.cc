@@ -209,7 +209,7 @@ void Update::ObserveMembers(Edit& edit, const Step& step) const {
   const auto own = std::ranges::find(entry.items, actor, [](const Item& item) { return item.dot.actor; });
   std::string block = own == entry.items.end() ? std::string(BlockBytes(precision_), '\0') : own->bytes;
   Fold(block, BlockBytes(precision_));
-  const auto number = static_cast<size_t>(step.path.back());
+  const size_t number = static_cast<unsigned char>(step.path.back());
   for (const uint64_t hash :
        std::ranges::equal_range(hashes_, number, {}, [](uint64_t each) { return BlockOf(each); })) {
     Observe(block, hash);
@@ -228,7 +228,7 @@ Delta RemoveAll(State& state, const Site& site) {
 Delta Discard(State& state) {
   Entry root{.sweeping = state.root().sweeping};
   root.sweeping.Join(state.head.clock);
-  state = {{}, {{{}, std::move(root)}}};
+  state = {{}, {{{}, root}}};
   return {{}, {}, state.entries};
 }
 

@@ -17,7 +17,8 @@ std::optional<Timestamp> FirstAttemptOf(std::string_view text) {
   if (digits == 0 || digits == std::string_view::npos) return std::nullopt;
   if (text[digits] != '.' || digits + 1 == text.size()) return std::nullopt;
   Timestamp time = kEndOfTime;  // A number too large to read leaves this.
-  std::from_chars(text.data(), text.data() + digits, time);
+  const std::string_view number = text.substr(0, digits);
+  std::from_chars(number.data(), number.data() + number.size(), time);
   return time;
 }
 

@@ -71,10 +71,26 @@ class GetClient final : public Client {
   uint64_t row_ = 0;
 };
 
-class ScanClient final : public Client {
+// Each call reads a run of rows, from `first_row_`.
+class Scanning : public Client {
  public:
-  explicit ScanClient(const Options& options)
-      : table_rows_(options.rows), scan_rows_(std::min(kRowsPerScan, options.rows)), checker_(options) {
+  void CheckReply(std::string_view frame) override { checker_.CheckScan(frame, first_row_, first_row_ + scan_rows_); }
+
+ protected:
+  Scanning(const Options& options, size_t scan_rows)
+      : table_rows_(options.rows), scan_rows_(std::min(scan_rows, options.rows)), checker_(options) {}
+
+  size_t table_rows_;
+  size_t scan_rows_;
+  RowChecker checker_;
+  Random random_;
+  std::string call_;
+  uint64_t first_row_ = 0;
+};
+
+class ScanClient final : public Scanning {
+ public:
+  explicit ScanClient(const Options& options) : Scanning(options, kRowsPerScan) {
     CallBuilder builder("getScannerResults");
     const Scan scan{
         .start_key = RowKey(RowKind::kData, 0), .stop_key = KeyAfter(RowKind::kData), .rows_max = scan_rows_};
@@ -88,22 +104,13 @@ class ScanClient final : public Client {
     return call_;
   }
 
-  void CheckReply(std::string_view frame) override { checker_.CheckScan(frame, first_row_, first_row_ + scan_rows_); }
-
  private:
-  size_t table_rows_;
-  size_t scan_rows_;
-  RowChecker checker_;
-  Random random_;
-  std::string call_;
   Slot start_key_;
-  uint64_t first_row_ = 0;
 };
 
-class PrefixScanClient final : public Client {
+class PrefixScanClient final : public Scanning {
  public:
-  explicit PrefixScanClient(const Options& options)
-      : table_rows_(options.rows), scan_rows_(std::min(kRowsPerScan, options.rows)), checker_(options) {
+  explicit PrefixScanClient(const Options& options) : Scanning(options, kRowsPerScan) {
     const std::string prefix = RowKey(RowKind::kData, 0).substr(0, 1 + kKeyDigits - kDigitsAfterPrefix);
     // Asking for a row too many leaves it to the filter to end the scan.
     const Scan scan{.filter = fmt::format("PrefixFilter('{}')", prefix), .rows_max = scan_rows_ + 1};
@@ -120,22 +127,13 @@ class PrefixScanClient final : public Client {
     return call_;
   }
 
-  void CheckReply(std::string_view frame) override { checker_.CheckScan(frame, first_row_, first_row_ + scan_rows_); }
-
  private:
-  size_t table_rows_;
-  size_t scan_rows_;
-  RowChecker checker_;
-  Random random_;
-  std::string call_;
   Slot prefix_;
-  uint64_t first_row_ = 0;
 };
 
-class ValueScanClient final : public Client {
+class ValueScanClient final : public Scanning {
  public:
-  explicit ValueScanClient(const Options& options)
-      : table_rows_(options.rows), scan_rows_(std::min(kRowsPerValueScan, options.rows)), checker_(options) {
+  explicit ValueScanClient(const Options& options) : Scanning(options, kRowsPerValueScan) {
     const std::string key = RowKey(RowKind::kData, 0);
     const std::string filter = fmt::format("SingleColumnValueFilter('{}', 'c0', =, 'binaryprefix:{}')", kFamily, kMark);
     CallBuilder builder("getScannerResults");
@@ -157,13 +155,7 @@ class ValueScanClient final : public Client {
   }
 
  private:
-  size_t table_rows_;
-  size_t scan_rows_;
-  RowChecker checker_;
-  Random random_;
-  std::string call_;
   ScanSlots slots_;
-  uint64_t first_row_ = 0;
 };
 
 }  // namespace

@@ -53,7 +53,7 @@ void Janitor::RemoveRowIfDead(SpaceId space, std::string row) {
 }
 
 void Janitor::NoteTombstones(uint64_t count, const std::string& low, const std::string& high) {
-  if ((tombstones_crossed_ += count) < kTombstonesMax) return;
+  if (tombstones_crossed_.fetch_add(count) + count < kTombstonesMax) return;
   tombstones_crossed_ = 0;
   chores_.Add("tombstones", [this, low, high] {
     const auto start = std::chrono::steady_clock::now();

@@ -14,7 +14,7 @@ constexpr size_t kKeyEndBytes = sizeof(Timestamp) + sizeof(CellType);
 
 inline std::string_view Take(std::string_view& in, size_t count) {
   if (in.size() < count) ThrowMalformed();
-  const std::string_view taken(in.data(), count);
+  const std::string_view taken = in.substr(0, count);
   in.remove_prefix(count);
   return taken;
 }

@@ -8,7 +8,7 @@
 
 // Declared only, as its header is slow to compile.
 namespace boost::json {
-class object;
+class object;  // NOLINT(readability-identifier-naming)
 }
 
 namespace cellar {
