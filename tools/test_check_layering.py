@@ -21,6 +21,7 @@ def check(root, includer, header):
         ("model/cell.cc", '"model/cell.h"'),
         ("service/tables.h", '"engine/engine.h"'),
         ("engine/embedded/store.h", "<rocksdb/db.h>"),
+        ("engine/hbase/cluster.h", '"net/address.h"'),
         ("net/server.cc", "<boost/asio.hpp>"),
         ("net/internal/socket.h", "<boost/beast/core.hpp>"),
         ("protocol/thrift/calls.cc", '"hbase1_types.h"'),
@@ -36,6 +37,7 @@ def test_accepts(tmp_path, includer, header):
     ("includer", "header", "reason"),
     [
         ("base/clock.h", '"model/cell.h"', "base may not depend on model"),
+        ("engine/embedded/store.h", '"net/address.h"', "engine may not depend on net"),
         ("protocol/rest/rows.cc", "<engine/engine.h>", "protocol may not depend on engine"),
         ("service/tables.cc", '"engine/embedded/store.h"', "private to engine/embedded/"),
         ("engine/engine.h", '"engine/hbase/client.h"', "private to engine/hbase/"),
