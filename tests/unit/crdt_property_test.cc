@@ -160,8 +160,8 @@ class CrdtPropertyTest : public testing::TestWithParam<Kind> {
 TEST_P(CrdtPropertyTest, MergeIsCommutativeAssociativeAndIdempotent) {
   for (unsigned seed = 0; seed < seeds(); ++seed) {
     World world(GetParam(), seed, 3);
-    std::vector<Replicated> states;
-    for (int step = 0; step < 40; ++step) states.push_back(Canonical(world.Step(true).replica));
+    std::vector<Replicated> states(40);
+    for (Replicated& state : states) state = Canonical(world.Step(true).replica);
     for (int trial = 0; trial < 20; ++trial) {
       const auto any = [&]() -> const Replicated& { return states[world.Below(states.size())]; };
       const Replicated& a = any();

@@ -61,11 +61,7 @@ std::vector<Submission*> Batcher::TakeBatch() {
   for (; !waiting_.empty(); waiting_.pop_front()) {
     Submission* const next = waiting_.front();
     weight += next->is_alone ? kWeightMax : WeightOf(next->action);
-    // The call ends by the earliest deadline, which must not cut the others short.
-    const bool fits =
-        batch.empty() ||
-        (weight <= kWeightMax && std::chrono::abs(next->deadline - batch.front()->deadline) < std::chrono::seconds(1));
-    if (!fits) break;
+    if (!batch.empty() && (weight > kWeightMax || !AreClose(next->deadline, batch.front()->deadline))) break;
     batch.push_back(next);
   }
   return batch;

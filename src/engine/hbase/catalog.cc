@@ -165,10 +165,11 @@ Task<> Catalog::AlterTable(const TableName& table, const std::function<void(Tabl
 
 Task<> Catalog::Modify(const TableName& table, const std::function<bool(pb::TableSchema&)>& edit) {
   const TablePointer known = cluster_.Table(table);
+  const Deadline deadline = cluster_.NewDeadline();
   Lease turn(known->changing_schema);
   co_await turn.WaitFor(1);
   pb::NewSchema changed;
-  const bool exists = co_await ReadSchema(table, *changed.mutable_schema(), cluster_.NewDeadline());
+  const bool exists = co_await ReadSchema(table, *changed.mutable_schema(), deadline);
   if (!exists) ThrowTableNotFound(table);
   if (!edit(*changed.mutable_schema())) co_return;
   co_await RunOnTable("ModifyTable", table, changed.SerializeAsString());

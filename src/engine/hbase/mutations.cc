@@ -97,6 +97,9 @@ void AddAccumulation(Action& action, std::span<const Change> changes, Durability
                                      static_cast<int>(changes.size()), durability);
   if (const std::optional<int64_t> ttl_ms = LifetimeOf(changes.front()))
     AddAttribute(mutation, "_ttl", BigEndian(*ttl_ms));
+  // What an append returns can be far larger than what it sends, so few go in one call.
+  constexpr size_t kAppendedBytes = 512 * kKiB;
+  if (appends && returns_cells) action.expected_reply_bytes = kAppendedBytes;
   if (!returns_cells) AddAttribute(mutation, "_rr_", std::string(1, '\0'));
   action.mutations.push_back(mutation.SerializeAsString());
   for (const Change& change : changes) {
