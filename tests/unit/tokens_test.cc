@@ -135,10 +135,10 @@ TEST_F(Tokens, ADroppedTokenStaysRefusedWhenTheClockStepsBack) {
 
 TEST_F(Tokens, TokensInAnyOrderOfTimeAreFoundAgainAfterAReopening) {
   std::mt19937 random(1);
-  std::vector<RowWrite> writes;
   // More than there are stripes, so that they share them.
-  for (int i = 0; i < 20'000; ++i) {
-    writes.push_back(Increment(Timed(now + std::uniform_int_distribution(-50, 50)(random), std::to_string(i))));
+  std::vector<RowWrite> writes(20'000);
+  for (int id = 0; RowWrite & write : writes) {
+    write = Increment(Timed(now + std::uniform_int_distribution(-50, 50)(random), std::to_string(id++)));
   }
   const auto replays = [&] {
     return std::ranges::count(RunBlocking(engine().Write(table, writes)), true, &WriteResult::replayed);

@@ -1,14 +1,12 @@
 #pragma once
 
+#include <google/protobuf/message_lite.h>
+
 #include <cstdint>
 #include <string_view>
 
 #include "base/bytes.h"
 #include "base/spool.h"
-
-namespace google::protobuf {
-class MessageLite;
-}
 
 namespace cellar::riak_pb {
 
