@@ -12,11 +12,11 @@ from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from answers import for_cellar
 from replay import Replayer, load_recordings
 from support.client import Json, Table, tdelete, tput, unique_name
-from support.process import Server
+from support.process import Server, hbase_url
 from wire import Client
 
 QUICK_SCENARIOS = [
-    for_cellar(scenario)
+    for_cellar(scenario, on_hbase=bool(hbase_url()))
     for scenario in load_recordings().values()
     if all(step.get("wait_ms", 0) < 100 for step in scenario["steps"])
 ]

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from answers import AS_RECORDED_ON_HBASE, for_cellar
+from answers import for_cellar
 from replay import Replayer, load_recordings
 from support.process import Server, hbase_url
 from support.waiting import in_parallel
@@ -22,7 +22,7 @@ def replayers(server: Server) -> list[Replayer]:
 def test_scenario(replayers: list[Replayer], name: str) -> None:
     if hbase_url() and name == "model-major-compact-is-minor":
         pytest.skip("HBase compacts in the background; test_a_major_compaction_forgets_deletes waits for it")
-    scenario = RECORDINGS[name] if hbase_url() and name in AS_RECORDED_ON_HBASE else for_cellar(RECORDINGS[name])
+    scenario = for_cellar(RECORDINGS[name], on_hbase=bool(hbase_url()))
     # Side by side, so that a scenario's sleeps are paid once.
     problems = in_parallel(len(MODES), lambda index: replayers[index].run(scenario))
     if any(problems):

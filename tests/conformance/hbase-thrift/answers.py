@@ -153,8 +153,10 @@ def is_exempt(scenario: Json) -> bool:
     return bool(tags & EXEMPT_TAGS) or name == "t1-server-type"
 
 
-def for_cellar(scenario: Json) -> Json:
+def for_cellar(scenario: Json, on_hbase: bool = False) -> Json:
     """The scenario with Cellar's answers in it."""
+    if on_hbase and scenario["name"] in AS_RECORDED_ON_HBASE:
+        return scenario
     steps = dict(enumerate(scenario["steps"], 1))
     for number, changes in DIFFERENT.get(scenario["name"], {}).items():
         replaced = OUTCOME_FIELDS if changes.keys() & OUTCOME_FIELDS else set()
