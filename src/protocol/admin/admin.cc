@@ -1,16 +1,32 @@
 #include "protocol/admin/admin.h"
 
-#include <boost/json/serialize.hpp>
+#include <array>
 
 #include "base/error.h"
-#include "net/http_body.h"
-#include "net/http_target.h"
+#include "protocol/admin/handlers.h"
 
 namespace cellar::admin {
 namespace {
 
-constexpr std::string_view kTypePath = "bucket-types/";
-constexpr std::string_view kTokensPath = "tokens/";
+// What a user must have been granted.
+enum class Needs : uint8_t { kNothing, kRead, kAdmin };
+
+struct Route {
+  std::string_view method;  // GET serves HEAD too.
+  // After the first slash. A last `*` is whatever follows, which the handler gets as `name`.
+  std::string_view path;
+  std::string_view operation;  // Its name in metrics and logs.
+  Needs needs;
+  Task<> (*handler)(const Call&);
+};
+
+// The first that fits wins.
+constexpr auto kRoutes = std::to_array<Route>({
+    {"GET", "health", "health", Needs::kNothing, CheckHealth},
+    {"GET", "bucket-types", "list_bucket_types", Needs::kAdmin, ListTypes},
+    {"PUT", "bucket-types/*", "create_bucket_type", Needs::kAdmin, CreateType},
+    {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},
+});
 
 int StatusOf(const Error& error) {
   if (const auto* http = dynamic_cast<const net::HttpError*>(&error)) return http->status();
@@ -27,59 +43,42 @@ int StatusOf(const Error& error) {
   }
 }
 
-// If not, it has answered.
-bool Allows(std::string_view method, const net::HttpRequest& request, net::HttpResponse& response) {
-  if (request.method == method || (method == "GET" && request.method == "HEAD")) return true;
-  response.SetText(405, fmt::format("use {}", method));
-  response.headers.emplace_back("Allow", method == "GET" ? "GET, HEAD" : method);
-  return false;
+// What the route's star stands for, if the path fits it.
+std::optional<std::string_view> Match(const Route& route, std::string_view path) {
+  if (!route.path.ends_with('*')) return path == route.path ? std::optional(std::string_view()) : std::nullopt;
+  const std::string_view prefix = route.path.substr(0, route.path.size() - 1);
+  return path.starts_with(prefix) ? std::optional(path.substr(prefix.size())) : std::nullopt;
 }
 
-// Every listener is bound before any is served, so only the engine can be unwell.
-Task<> CheckHealth(Services& services, net::HttpResponse& response) {
-  co_await services.schemas.ClusterId();
-  response.SetText(200, "ok");
-}
-
-Task<> ListTypes(Services& services, net::HttpResponse& response) {
-  const JsonProps types = co_await services.buckets.DescribeTypes();
-  response.headers.emplace_back("Content-Type", "application/json");
-  response.body.Append(boost::json::serialize(types));
-}
-
-Task<> CreateType(const net::Resources& resources, Services& services, std::string name, net::HttpRequest& request,
-                  net::HttpResponse& response) {
-  Spool body(resources.spools);
-  co_await net::SpoolBodyAsSent(request, body);
-  Lease memory(resources.requests);
-  co_await resources.Admit(memory, body.size(), 0);
-  co_await body.Load();
-  const JsonProps props = ParseProps(body.memory());
-  co_await services.buckets.CreateType(name, props);
-  response.status = 201;
-}
-
-Task<> EnableTokens(Services& services, TableName table, net::HttpResponse& response) {
-  co_await services.schemas.EnableTokens(table);
-  response.status = 204;
+// Null if there is none, and then it has answered.
+const Route* FindRoute(const net::HttpRequest& request, std::string_view path, net::HttpResponse& response) {
+  const std::string_view method = request.method == "HEAD" ? std::string_view("GET") : request.method;
+  std::string allowed;
+  for (const Route& route : kRoutes) {
+    if (!Match(route, path)) continue;
+    if (route.method == method) return &route;
+    allowed.append(allowed.empty() ? "" : ", ").append(route.method == "GET" ? "GET, HEAD" : route.method);
+  }
+  if (allowed.empty()) {
+    response.SetText(404,
+                     fmt::format("this is Cellar's admin port, which serves nothing at {}", Quoted(request.target)));
+  } else {
+    response.SetText(405, fmt::format("use {}", allowed));
+    response.headers.emplace_back("Allow", std::move(allowed));
+  }
+  return nullptr;
 }
 
 Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest& request, net::HttpResponse& response) {
-  const std::string_view path = net::HttpTarget(request.target).path();
   try {
-    if (path == "health") {
-      if (Allows("GET", request, response)) co_await CheckHealth(services, response);
-    } else if (path == "bucket-types") {
-      if (Allows("GET", request, response)) co_await ListTypes(services, response);
-    } else if (path.starts_with(kTokensPath)) {
-      TableName table = TableName::Parse(net::PercentDecode(path.substr(kTokensPath.size())));
-      if (Allows("PUT", request, response)) co_await EnableTokens(services, std::move(table), response);
-    } else if (!path.starts_with(kTypePath)) {
-      response.SetText(404, "the admin port serves /health, /bucket-types and /tokens");
-    } else if (Allows("PUT", request, response)) {
-      std::string name = net::PercentDecode(path.substr(kTypePath.size()));
-      co_await CreateType(connection.resources(), services, std::move(name), request, response);
-    }
+    const net::HttpTarget target(request.target);
+    const Route* const route = FindRoute(request, target.path(), response);
+    if (!route) co_return;
+    std::string name = net::PercentDecode(*Match(*route, target.path()));
+    Lease memory(connection.resources().requests);
+    Spool body(connection.resources().spools);
+    const Call call{services, connection, request, response, target, std::move(name), body, memory};
+    co_await route->handler(call);
   } catch (const Error& error) {
     response.SetText(StatusOf(error), error.what());
   }

@@ -1,0 +1,21 @@
+#include "protocol/admin/call.h"
+
+#include <boost/json/serialize.hpp>
+
+#include "net/http_body.h"
+
+namespace cellar::admin {
+
+Task<std::string_view> Call::ReadBody() const {
+  co_await net::SpoolBodyAsSent(request, body_spool);
+  co_await connection.resources().Admit(memory, body_spool.size(), 0);
+  co_await body_spool.Load();
+  co_return body_spool.memory();
+}
+
+void Call::SetJson(const boost::json::value& json) const {
+  response.headers.emplace_back("Content-Type", "application/json");
+  response.body.Append(boost::json::serialize(json));
+}
+
+}  // namespace cellar::admin

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "protocol/admin/call.h"
+
+// admin.cc says which request each of these answers.
+namespace cellar::admin {
+
+// setup.cc
+Task<> CheckHealth(const Call& call);
+Task<> ListTypes(const Call& call);
+Task<> CreateType(const Call& call);
+Task<> EnableTokens(const Call& call);
+
+}  // namespace cellar::admin
