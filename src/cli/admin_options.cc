@@ -1,0 +1,46 @@
+#include "cli/admin_commands.h"
+#include "cli/options.h"
+
+namespace cellar {
+namespace {
+
+void AddTokenCommands(CLI::App& app) {
+  struct Options {
+    Remote admin;
+    std::string table;
+  };
+  const auto options = std::make_shared<Options>();
+  CLI::App& group = *app.add_subcommand("tokens", "Manage retry tokens on a running server");
+  group.require_subcommand(1);
+  CLI::App& enable = *group.add_subcommand("enable", "Make a table on HBase take tokens, by adding a hidden family");
+  enable.add_option("table", options->table, "Its name")->required();
+  AddRemote(enable, Port::kAdmin, options->admin);
+  enable.callback([options] { EnableTokens(options->admin.address, options->table); });
+}
+
+void AddBucketTypeCommands(CLI::App& app) {
+  struct Options {
+    Remote admin;
+    std::string name;
+    std::string props = R"({"props":{}})";
+  };
+  const auto options = std::make_shared<Options>();
+  CLI::App& group = *app.add_subcommand("bucket-type", "Manage the bucket types of a running server");
+  group.require_subcommand(1);
+  CLI::App& create = *group.add_subcommand("create", "Create a bucket type, which can be used at once");
+  create.add_option("name", options->name, "Its name")->required();
+  create.add_option("json", options->props, R"(Its properties, such as '{"props":{"datatype":"hll"}}')");
+  CLI::App& list = *group.add_subcommand("list", "List the bucket types, and what each holds");
+  for (CLI::App* command : {&create, &list}) AddRemote(*command, Port::kAdmin, options->admin);
+  create.callback([options] { CreateBucketType(options->admin.address, options->name, options->props); });
+  list.callback([options] { ListBucketTypes(options->admin.address); });
+}
+
+}  // namespace
+
+void AddAdminCommands(CLI::App& app) {
+  AddBucketTypeCommands(app);
+  AddTokenCommands(app);
+}
+
+}  // namespace cellar

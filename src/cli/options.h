@@ -1,0 +1,25 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+
+#include "cli/remote.h"
+
+// The declarations of the commands and their options. CLI11 is slow to compile, so the work is done in other files.
+namespace cellar {
+
+using OptionParser = std::function<void(const std::string&)>;
+
+// An Error that `parse` throws is reported as a wrong use of the option.
+CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::string& about, OptionParser parse);
+
+enum class Port : uint8_t { kAdmin, kThrift };
+
+// The options that say how to reach a running server.
+void AddRemote(CLI::App& command, Port port, Remote& remote);
+
+void AddServeCommand(CLI::App& app);
+void AddAdminCommands(CLI::App& app);
+
+}  // namespace cellar

@@ -1,0 +1,87 @@
+#include "base/error.h"
+#include "cli/options.h"
+#include "cli/serve.h"
+#include "model/token.h"
+#include "net/registration.h"
+
+namespace cellar {
+namespace {
+
+void AddListener(CLI::App& command, const std::string& name, const std::string& about, const std::string& initial,
+                 std::optional<net::Address>& address) {
+  const auto set = [&address](const std::string& text) {
+    address = text == "off" ? std::nullopt : std::optional(net::Address::Parse(text));
+  };
+  set(initial);
+  AddParsed(command, name, about, set)->type_name("HOST:PORT|off")->default_str(initial);
+}
+
+void AddAnnouncing(CLI::App& command, ServeOptions& options) {
+  const auto set_url = [&options](const std::string& text) { options.announce = net::ZooKeeperUrl::Parse(text); };
+  CLI::Option* const announce =
+      AddParsed(command, "--announce", "Register in this ZooKeeper, for clients to find", set_url)
+          ->type_name("zk://HOST:PORT[,...][/ROOT]");
+  const auto set_host = [&options](const std::string& text) {
+    // Only an IPv6 address has colons, and it has at least two.
+    if (text.empty() || net::IsWildcard(text) || std::ranges::count(text, ':') == 1 || text.starts_with('[')) {
+      throw CLI::ValidationError("--announce-host",
+                                 Quoted(text) + " is not a host that clients can reach; give no port or brackets");
+    }
+    options.announce_host = text;
+  };
+  AddParsed(command, "--announce-host", "The name or address by which clients reach it", set_host)
+      ->type_name("HOST")
+      ->needs(announce);
+}
+
+void AddHBase(CLI::App& command, ServeOptions& options) {
+  const auto set_url = [&options](const std::string& text) { options.hbase = hbase::ParseClusterUrl(text); };
+  CLI::Option* const cluster =
+      AddParsed(command, "--hbase", "Be a gateway to this HBase cluster, and store nothing", set_url)
+          ->type_name("zk://HOST:PORT[,...][/ROOT]|rpc://HOST:PORT[,...]");
+  command.add_option("--hbase-timeout", options.hbase_timeout, "Seconds for which a call waits for the cluster")
+      ->check(CLI::Range(1, 3600).description(""))
+      ->type_name("SECONDS")
+      ->default_val(30)
+      ->needs(cluster);
+}
+
+}  // namespace
+
+void AddServeCommand(CLI::App& app) {
+  const auto options = std::make_shared<ServeOptions>();
+  CLI::App& command = *app.add_subcommand("serve", "Run the server until SIGTERM");
+  const CLI::Option* const data =
+      command.add_option("--data", options->data, "Data directory, created if missing; with --hbase, for spools only")
+          ->type_name("DIR")
+          ->default_val("data");
+  AddHBase(command, *options);
+  AddListener(command, "--thrift", "HBase's Thrift 1 and Thrift 2", "127.0.0.1:9090", options->thrift);
+  AddListener(command, "--rest", "HBase's REST API", "127.0.0.1:8080", options->rest);
+  AddListener(command, "--riak-http", "Riak's HTTP API", "127.0.0.1:8098", options->riak_http);
+  AddListener(command, "--riak-pb", "Riak's protobuf API", "127.0.0.1:8087", options->riak_pb);
+  AddListener(command, "--admin", "Health checks and administration", "127.0.0.1:9095", options->admin);
+  command.add_option("--memory", options->memory_bytes, "Memory budget, at least 128MiB")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->type_name("SIZE")
+      ->default_val("1GiB");
+  command.add_option("--scanner-timeout", options->scanner_timeout, "Seconds after which an idle scanner expires")
+      ->check(CLI::Range(1, 86400).description(""))
+      ->type_name("SECONDS")
+      ->default_val(300);
+  command.add_option("--token-window", options->token_window, "Seconds for which a retry token is remembered")
+      ->check(CLI::Range(1, 7 * 86400).description(""))
+      ->type_name("SECONDS")
+      ->default_val(kDefaultTokenWindow.count());
+  AddAnnouncing(command, *options);
+  command.callback([options, data] {
+    if (options->hbase && data->empty()) options->data = std::filesystem::temp_directory_path();
+    if (options->memory_bytes < kMemoryBytesMin) {
+      throw CLI::ValidationError("--memory",
+                                 fmt::format("{} bytes is too little; give at least 128MiB", options->memory_bytes));
+    }
+    Serve(*options);
+  });
+}
+
+}  // namespace cellar
