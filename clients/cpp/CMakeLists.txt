@@ -29,6 +29,8 @@ add_library(cellar_client
   src/connection.cc
   src/cursor.cc
   src/keys.cc
+  src/open_scanner.cc
+  src/piece_scan.cc
   src/pool.cc
   src/read_messages.cc
   src/scan_plan.cc

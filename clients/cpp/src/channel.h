@@ -28,6 +28,16 @@ class Channel {
     }
   }
 
+  // For a call that returns a list, which `read_list` takes as it arrives.
+  template <typename... Arguments>
+  void Stream(const std::string& method, const std::function<void(TProtocol&)>& read_list,
+              const Arguments&... arguments) {
+    Send(method, [&](TProtocol& out) { WriteArguments(out, arguments...); });
+    Receive(method, TType::T_LIST, read_list);
+  }
+  // So that the time which a streamed reply's reader spends does not count against the server.
+  void RestartTimeout() { socket_->AllowTime(timeout_); }
+
   void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
   // Decides what `canRetry` means: HBase sets it on its own timeouts too, after which a write may have applied.
   void set_is_cellar(bool is_cellar) { is_cellar_ = is_cellar; }

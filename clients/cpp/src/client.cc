@@ -22,6 +22,7 @@ wire::TTableName NameMessage(const std::string& table) {
 wire::TColumnFamilyDescriptor DescriptorMessage(const Family& family) {
   wire::TColumnFamilyDescriptor message;
   message.name = family.name;
+  if (!family.settings.empty()) message.__set_attributes(family.settings);
   if (family.max_versions) message.__set_maxVersions(*family.max_versions);
   if (family.ttl) {
     const auto seconds = family.ttl->count();
@@ -29,6 +30,14 @@ wire::TColumnFamilyDescriptor DescriptorMessage(const Family& family) {
     message.__set_timeToLive(static_cast<int32_t>(seconds));
   }
   return message;
+}
+
+Family FamilyOf(wire::TColumnFamilyDescriptor message) {
+  Family family{.name = std::move(message.name), .settings = std::move(message.attributes)};
+  if (message.__isset.maxVersions) family.max_versions = message.maxVersions;
+  if (message.__isset.timeToLive && message.timeToLive != INT32_MAX) family.ttl.emplace(message.timeToLive);
+  for (const char* setting : {"VERSIONS", "TTL"}) family.settings.erase(setting);
+  return family;
 }
 
 void ChangeSchema(internal::Session& session, const std::string& method, const auto&... arguments) {
@@ -58,6 +67,13 @@ std::vector<std::string> Client::ListTables() const {
 
 bool Client::TableExists(const std::string& table) const {
   return session_->Read<bool>("tableExists", NameMessage(table));
+}
+
+TableDescription Client::DescribeTable(const std::string& table) const {
+  auto descriptor = session_->Read<wire::TTableDescriptor>("getTableDescriptor", NameMessage(table));
+  TableDescription description{{}, session_->Read<bool>("isTableEnabled", NameMessage(table))};
+  for (auto& family : descriptor.columns) description.families.push_back(FamilyOf(std::move(family)));
+  return description;
 }
 
 void Client::CreateTable(const std::string& table, const std::vector<Family>& families) const {

@@ -11,7 +11,7 @@ std::deque<Row>& Cursor::Rows() {
 }
 
 void Cursor::FetchBatch() {
-  const int32_t count = plan_.NextBatchRows(/*is_first_of_scanner=*/!connection_);
+  const int32_t count = plan_.NextBatchRows(/*is_first_of_scanner=*/!scanner_);
   std::vector<wire::TResult> results = Request(count);
   // Both servers fill every batch but the last.
   finished_ = std::ssize(results) < count;
@@ -22,39 +22,25 @@ void Cursor::FetchBatch() {
     if (verdict == ScanPlan::Verdict::kPastEnd) finished_ = true;
   }
   finished_ = finished_ || plan_.IsFinished();
-  if (finished_) Close();
+  if (finished_) scanner_.reset();
 }
 
 std::vector<wire::TResult> Cursor::Request(int32_t count) {
-  if (!connection_) {
-    if (!plan_.can_open()) throw Unavailable("the scan was interrupted, and PageFilter and WHILE cannot be resumed");
-    Pool::Lease connection = session_->pool().Acquire();
+  if (!scanner_) {
+    plan_.RequireResumable();
     if (plan_.fits_one_batch()) {
-      return connection->Call<std::vector<wire::TResult>>("getScannerResults", table_, plan_.Message(), count);
+      return session_->pool().Acquire()->Call<std::vector<wire::TResult>>("getScannerResults", table_, plan_.Message(),
+                                                                          count);
     }
-    scanner_id_ = connection->Call<int32_t>("openScanner", table_, plan_.Message());
-    connection_ = std::move(connection);
+    scanner_.emplace(*session_, table_, plan_.Message());
   }
   try {
-    return connection_->Call<std::vector<wire::TResult>>("getScannerRows", scanner_id_, count);
+    return scanner_->connection().Call<std::vector<wire::TResult>>("getScannerRows", scanner_->id(), count);
   } catch (const Failure&) {
     // The scanner may have moved past rows that never arrived.
-    Close();
+    scanner_.reset();
     throw;
   }
-}
-
-void Cursor::Close() noexcept {
-  const Pool::Lease connection = std::move(connection_);
-  if (!connection || connection->failed()) return;
-  // A destructor should not wait long.
-  const ClientOptions& options = session_->options();
-  connection->set_timeout(std::min(options.connect_timeout, options.call_timeout));
-  try {
-    connection->Call("closeScanner", scanner_id_);
-  } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the server expires a scanner that is left open.
-  }
-  connection->set_timeout(options.call_timeout);
 }
 
 }  // namespace internal

@@ -68,7 +68,7 @@ void TakePart(std::string_view& key, std::string& part) {
 
 }  // namespace internal
 
-std::string PrefixEnd(std::string_view prefix) {
+std::string client::PrefixEnd(std::string_view prefix) {
   std::string end(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));
   if (!end.empty()) ++end.back();
   return end;

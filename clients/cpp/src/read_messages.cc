@@ -74,7 +74,7 @@ std::optional<std::string> Row::Value(const Column& column) const {
   return cell == cells.end() ? std::nullopt : std::optional(cell->value);
 }
 
-std::string QuoteForFilter(std::string_view bytes) {
+std::string client::QuoteForFilter(std::string_view bytes) {
   std::string quoted = "'";
   for (const char byte : bytes) quoted.append(byte == '\'' ? 2 : 1, byte);
   return quoted + "'";

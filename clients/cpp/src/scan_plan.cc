@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cellar/errors.h"
 #include "cellar/keys.h"
 #include "read_messages.h"
 
@@ -77,6 +78,12 @@ bool ScanPlan::IsFinished() const {
   if (rows_left_ == 0) return true;
   // A server would take equal bounds for that one row.
   return !start_.empty() && !stop_.empty() && (reversed_ ? start_ <= stop_ : start_ >= stop_);
+}
+
+void ScanPlan::RequireResumable() const {
+  if (filter_remembers_ && has_kept_rows_) {
+    throw Unavailable("the scan was interrupted, and PageFilter and WHILE cannot be resumed");
+  }
 }
 
 wire::TScan ScanPlan::Message() const {

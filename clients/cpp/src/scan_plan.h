@@ -20,8 +20,8 @@ class ScanPlan {
 
   // Known without asking the server.
   [[nodiscard]] bool IsFinished() const;
-  // False once a filter that remembers earlier rows has seen some, as a new scanner's would start afresh.
-  [[nodiscard]] bool can_open() const { return !(filter_remembers_ && has_kept_rows_); }
+  // Throws Unavailable once a filter that remembers earlier rows has seen some, as a new scanner's would start afresh.
+  void RequireResumable() const;
   [[nodiscard]] bool fits_one_batch() const { return rows_left_ <= batch_rows_; }
   [[nodiscard]] wire::TScan Message() const;
   [[nodiscard]] int32_t NextBatchRows(bool is_first_of_scanner) const;

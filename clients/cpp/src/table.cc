@@ -33,6 +33,17 @@ Result Write(Session& session, const std::string& method, const std::string& tab
   return static_cast<Result>(std::move(result));
 }
 
+std::vector<Row> GetAll(Session& session, const std::string& table, std::vector<wire::TGet> gets) {
+  if (gets.empty()) return {};
+  auto results = session.Read<std::vector<wire::TResult>>("getMultiple", table, gets);
+  if (results.size() != gets.size()) throw Error("the server did not answer once for each row");
+  std::vector<Row> found;
+  found.reserve(gets.size());
+  for (size_t i = 0; i < gets.size(); ++i)
+    found.push_back(internal::RowOf(std::move(gets[i].row), std::move(results[i])));
+  return found;
+}
+
 std::string NewValue(const Row& written, const Column& column) {
   std::optional<std::string> value = written.Value(column);
   if (!value) throw OutcomeUnknown("outcome unknown: the server's answer lacks the new value");
@@ -46,16 +57,17 @@ Row Table::Get(const std::string& row, const GetOptions& options) const {
 }
 
 std::vector<Row> Table::GetMany(const std::vector<std::string>& rows, const GetOptions& options) const {
-  if (rows.empty()) return {};
   std::vector<wire::TGet> gets;
   gets.reserve(rows.size());
   for (const std::string& row : rows) gets.push_back(internal::GetMessage(row, options));
-  auto results = session_->Read<std::vector<wire::TResult>>("getMultiple", name_, gets);
-  if (results.size() != rows.size()) throw Error("the server did not answer once for each row");
-  std::vector<Row> found;
-  found.reserve(rows.size());
-  for (size_t i = 0; i < rows.size(); ++i) found.push_back(internal::RowOf(rows[i], std::move(results[i])));
-  return found;
+  return GetAll(*session_, name_, std::move(gets));
+}
+
+std::vector<Row> Table::GetEach(const std::vector<RowRequest>& requests) const {
+  std::vector<wire::TGet> gets;
+  gets.reserve(requests.size());
+  for (const RowRequest& request : requests) gets.push_back(internal::GetMessage(request.row, request.options));
+  return GetAll(*session_, name_, std::move(gets));
 }
 
 std::optional<std::string> Table::GetValue(const std::string& row, const Column& column) const {

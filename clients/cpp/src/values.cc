@@ -4,7 +4,7 @@
 
 #include "cellar/errors.h"
 
-namespace cellar {
+namespace cellar::inline client {
 
 std::string EncodeInt64Value(int64_t number) {
   std::string bytes;
@@ -23,4 +23,4 @@ int64_t DecodeInt64Value(std::string_view bytes) {
 
 double DecodeDoubleValue(std::string_view bytes) { return std::bit_cast<double>(DecodeInt64Value(bytes)); }
 
-}  // namespace cellar
+}  // namespace cellar::inline client

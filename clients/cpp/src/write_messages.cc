@@ -9,6 +9,11 @@
 namespace cellar::internal {
 namespace {
 
+int64_t CheckedTimestamp(int64_t timestamp) {
+  if (timestamp < 0) throw Refused("a timestamp cannot be negative");
+  return timestamp;
+}
+
 template <typename Mutation>
 Mutation Begin(const std::string& row, const WriteOptions& options) {
   if (row.empty() || row.size() > kMaxRowBytes) {
@@ -24,9 +29,8 @@ Mutation Begin(const std::string& row, const WriteOptions& options) {
     message.__set_attributes({{"_ttl", EncodeInt64Value(options.ttl->count())}});
   }
   if (options.timestamp) {
-    if (*options.timestamp < 0) throw Refused("a timestamp cannot be negative");
     if constexpr (requires { message.timestamp; }) {
-      message.__set_timestamp(*options.timestamp);
+      message.__set_timestamp(CheckedTimestamp(*options.timestamp));
     } else {
       throw Refused("an increment or append cannot name a timestamp");
     }
@@ -45,6 +49,7 @@ Part InColumn(const Column& column) {
 wire::TColumnValue ValueMessage(const ColumnValue& value) {
   auto message = InColumn<wire::TColumnValue>(value.column);
   message.value = value.value;
+  if (value.timestamp) message.__set_timestamp(CheckedTimestamp(*value.timestamp));
   return message;
 }
 
@@ -53,6 +58,7 @@ wire::TColumnValue ValueMessage(const ColumnValue& value) {
 wire::TPut PutMessage(const std::string& row, const std::vector<ColumnValue>& values, const WriteOptions& options) {
   if (values.empty()) throw Refused("a put needs at least one value");
   auto message = Begin<wire::TPut>(row, options);
+  message.columnValues.reserve(values.size());
   for (const ColumnValue& value : values) message.columnValues.push_back(ValueMessage(value));
   return message;
 }

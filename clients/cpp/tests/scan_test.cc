@@ -24,6 +24,9 @@ class LiveScan : public Live {
   Keys Scanned(const ScanOptions& options) {
     Keys keys;
     for (const Row& row : table_.Scan(options)) keys.push_back(row.key);
+    Keys streamed;
+    table_.ScanPieces(options, [&](const Row& row, bool /*more*/) { streamed.push_back(row.key); });
+    EXPECT_EQ(streamed, keys);
     return keys;
   }
 };
@@ -39,6 +42,23 @@ Keys Expected(const std::set<std::string>& all, const ScanOptions& scan) {
   std::ranges::sort(keys, precedes);
   if (scan.limit && *scan.limit < std::ssize(keys)) keys.resize(*scan.limit);
   return keys;
+}
+
+TEST_F(LiveScan, AWideRowComesInPieces) {
+  std::vector<ColumnValue> values;
+  for (int i = 1000; i < 1700; ++i) values.push_back({{"f", std::to_string(i)}, std::string(4000, 'x'), i});
+  table_.PutMany({{"a", {values[0]}}, {"b", values}, {"c", values}, {"d", {values[0]}}});
+  for (const auto& filter : {std::optional<std::string>(), std::optional<std::string>("PageFilter(9)")}) {
+    std::string pieces;
+    int64_t next = 1000;
+    table_.ScanPieces({.limit = 2, .filter = filter}, [&](const Row& piece, bool more) {
+      pieces += piece.key + (more ? "+" : ".");
+      for (const Cell& cell : piece.cells) EXPECT_EQ(cell.timestamp, piece.key == "b" ? next++ : 1000);
+    });
+    EXPECT_EQ(pieces, "a.b+b+b.");
+    EXPECT_EQ(next, 1700);
+  }
+  EXPECT_THROW(table_.ScanPieces({}, [](const Row&, bool) { throw std::domain_error("stop"); }), std::domain_error);
 }
 
 TEST_F(LiveScan, AnyBoundsPrefixDirectionAndLimitMatchAModel) {

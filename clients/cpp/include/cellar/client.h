@@ -1,8 +1,11 @@
 // A client of Cellar, and of HBase's Thrift 2 gateway. This header brings in the rest of the library.
+//
+// The inline namespace keeps its symbols apart from the server's, whose command line links both.
 
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,12 +17,19 @@
 #include "cellar/table.h"
 #include "cellar/values.h"
 
-namespace cellar {
+namespace cellar::inline client {
 
 struct Family {
   std::string name;
   std::optional<int32_t> max_versions{};      // Otherwise one.
   std::optional<std::chrono::seconds> ttl{};  // Otherwise forever.
+  // Any others, under HBase's names, such as MIN_VERSIONS and COMPRESSION.
+  std::map<std::string, std::string> settings{};
+};
+
+struct TableDescription {
+  std::vector<Family> families;
+  bool enabled = true;
 };
 
 struct ServerInfo {
@@ -43,6 +53,7 @@ class Client {
   [[nodiscard]] ServerInfo Info() const;
   [[nodiscard]] std::vector<std::string> ListTables() const;
   [[nodiscard]] bool TableExists(const std::string& table) const;
+  [[nodiscard]] TableDescription DescribeTable(const std::string& table) const;
 
   // Schema changes take no tokens, so one whose reply is lost throws OutcomeUnknown.
   void CreateTable(const std::string& table, const std::vector<Family>& families) const;
@@ -60,4 +71,4 @@ class Client {
   std::shared_ptr<internal::Session> session_;
 };
 
-}  // namespace cellar
+}  // namespace cellar::inline client

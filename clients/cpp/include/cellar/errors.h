@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace cellar {
+namespace cellar::inline client {
 
 // The base of what this library throws. A write of one row that throws anything but OutcomeUnknown was not applied.
 class Error : public std::runtime_error {
@@ -40,4 +40,4 @@ class CodecError : public Error {
   using Error::Error;
 };
 
-}  // namespace cellar
+}  // namespace cellar::inline client

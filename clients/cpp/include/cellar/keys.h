@@ -13,8 +13,7 @@
 
 #include "cellar/errors.h"
 
-namespace cellar {
-namespace internal {
+namespace cellar::internal {
 
 void AppendPart(std::string& key, uint64_t part);
 void AppendPart(std::string& key, int64_t part);
@@ -60,7 +59,9 @@ Part TakeAs(std::string_view& key) {
   }
 }
 
-}  // namespace internal
+}  // namespace cellar::internal
+
+namespace cellar::inline client {
 
 // An integer of any width takes 8 bytes. A string is any bytes.
 template <typename Part>
@@ -112,4 +113,4 @@ class KeyFormat {
 // The first key after all that start with `prefix`. Empty, which as a stop row is the table's end, if there is none.
 std::string PrefixEnd(std::string_view prefix);
 
-}  // namespace cellar
+}  // namespace cellar::inline client

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace cellar {
+namespace cellar::inline client {
 
 struct ClientOptions {
   // HOST:PORT of each server of one cluster. The client keeps to one, and moves to the next when that fails.
@@ -31,4 +31,4 @@ struct ClientOptions {
   size_t max_idle_connections = 64;
 };
 
-}  // namespace cellar
+}  // namespace cellar::inline client

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace cellar {
+namespace cellar::inline client {
 
 struct Column {
   std::string family;
@@ -47,6 +47,11 @@ struct GetOptions {
   std::optional<std::string> filter{};  // In HBase's filter language.
 };
 
+struct RowRequest {
+  std::string row;
+  GetOptions options{};
+};
+
 struct ScanOptions {
   // The scan goes from `start_row` and ends before `stop_row`, in either direction. An empty one is no bound.
   std::string start_row{};
@@ -70,4 +75,4 @@ struct ScanOptions {
 // Any bytes as one string of the filter language: "ValueFilter(=, " + QuoteForFilter("binary:" + name) + ")".
 std::string QuoteForFilter(std::string_view bytes);
 
-}  // namespace cellar
+}  // namespace cellar::inline client

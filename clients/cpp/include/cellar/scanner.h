@@ -6,10 +6,11 @@
 
 #include "cellar/reads.h"
 
-namespace cellar {
-namespace internal {
+namespace cellar::internal {
 class Cursor;
 }
+
+namespace cellar::inline client {
 
 // The rows of one scan, as an input range for one thread at a time. It holds a connection and a scanner on the server
 // from begin() until its last batch is fetched or it is destroyed, and may outlive its Table and Client.
@@ -53,4 +54,4 @@ class Scanner {
   std::unique_ptr<internal::Cursor> cursor_;
 };
 
-}  // namespace cellar
+}  // namespace cellar::inline client

@@ -10,10 +10,11 @@
 #include "cellar/scanner.h"
 #include "cellar/writes.h"
 
-namespace cellar {
-namespace internal {
+namespace cellar::internal {
 class Session;
 }
+
+namespace cellar::inline client {
 
 // One table's rows. Cheap to copy, callable from any number of threads at once, and may outlive its Client.
 //
@@ -26,9 +27,15 @@ class Table {
   [[nodiscard]] Row Get(const std::string& row, const GetOptions& options = {}) const;
   // One Row for each key, in the same order.
   [[nodiscard]] std::vector<Row> GetMany(const std::vector<std::string>& rows, const GetOptions& options = {}) const;
+  [[nodiscard]] std::vector<Row> GetEach(const std::vector<RowRequest>& requests) const;
   [[nodiscard]] std::optional<std::string> GetValue(const std::string& row, const Column& column) const;
   [[nodiscard]] bool Exists(const std::string& row, const GetOptions& options = {}) const;
   [[nodiscard]] Scanner Scan(const ScanOptions& options = {}) const;
+  // Scans in constant memory, however wide the rows, unless the connection is framed. A row of over a MiB comes in
+  // pieces, all but the last with `more` set. It resumes as a Scanner does, except that between two pieces of one row
+  // it throws Unavailable. What `visit` throws is passed on. `batch_rows` is only an upper bound.
+  using PieceVisitor = std::function<void(const Row& piece, bool more)>;
+  void ScanPieces(const ScanOptions& options, const PieceVisitor& visit) const;
 
   void Put(const std::string& row, const std::vector<ColumnValue>& values, const WriteOptions& options = {}) const;
   void Delete(const std::string& row, const Deletion& what, const WriteOptions& options = {}) const;
@@ -75,4 +82,4 @@ class Table {
   std::string name_;
 };
 
-}  // namespace cellar
+}  // namespace cellar::inline client

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace cellar {
+namespace cellar::inline client {
 
 std::string EncodeInt64Value(int64_t number);
 std::string EncodeDoubleValue(double number);
@@ -16,4 +16,4 @@ std::string EncodeDoubleValue(double number);
 int64_t DecodeInt64Value(std::string_view bytes);
 double DecodeDoubleValue(std::string_view bytes);
 
-}  // namespace cellar
+}  // namespace cellar::inline client

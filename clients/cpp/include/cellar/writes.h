@@ -11,11 +11,12 @@
 
 #include "cellar/reads.h"
 
-namespace cellar {
+namespace cellar::inline client {
 
 struct ColumnValue {
   Column column;
   std::string value;
+  std::optional<int64_t> timestamp{};  // Otherwise the write's. Only for puts.
 };
 
 struct RowValues {
@@ -86,4 +87,4 @@ struct BoundedResult {
   int64_t value = 0;  // The new value if it applied, and otherwise the unchanged one.
 };
 
-}  // namespace cellar
+}  // namespace cellar::inline client
