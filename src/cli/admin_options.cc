@@ -15,7 +15,7 @@ void AddTokenCommands(CLI::App& app) {
   CLI::App& enable = *group.add_subcommand("enable", "Make a table on HBase take tokens, by adding a hidden family");
   enable.add_option("table", options->table, "Its name")->required();
   AddRemote(enable, Port::kAdmin, options->admin);
-  enable.callback([options] { EnableTokens(options->admin.address, options->table); });
+  enable.callback([options] { EnableTokens(options->admin, options->table); });
 }
 
 void AddBucketTypeCommands(CLI::App& app) {
@@ -32,8 +32,8 @@ void AddBucketTypeCommands(CLI::App& app) {
   create.add_option("json", options->props, R"(Its properties, such as '{"props":{"datatype":"hll"}}')");
   CLI::App& list = *group.add_subcommand("list", "List the bucket types, and what each holds");
   for (CLI::App* command : {&create, &list}) AddRemote(*command, Port::kAdmin, options->admin);
-  create.callback([options] { CreateBucketType(options->admin.address, options->name, options->props); });
-  list.callback([options] { ListBucketTypes(options->admin.address); });
+  create.callback([options] { CreateBucketType(options->admin, options->name, options->props); });
+  list.callback([options] { ListBucketTypes(options->admin); });
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
 #include "cli/options.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
 #include "base/error.h"
+#include "cli/secret.h"
 
 namespace cellar {
 
@@ -15,6 +19,41 @@ CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::st
   return command.add_option_function<std::string>(name, set, about);
 }
 
+void AddCredentials(CLI::App& command, const std::string& prefix, net::Credentials& credentials) {
+  const auto flag = [&prefix](const char* name) { return "--" + prefix + name; };
+  const auto variable = [](const std::string& name) {
+    return "CELLAR_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
+  };
+  const auto set_password = [&credentials](const std::string& path) { credentials.password = ReadPasswordFile(path); };
+  const std::string password_variable = variable(prefix + "password");
+  const auto set_user = [&credentials, password_variable](const std::string& name) {
+    credentials.user = name;
+    if (!credentials.password.empty()) return;
+    const char* const given = std::getenv(password_variable.c_str());
+    credentials.password = given ? given : AskPassword("Password: ");
+  };
+  // Their callbacks run in this order, so the user's knows whether there was a file.
+  for (CLI::Option* option : {
+           AddParsed(command, flag("password-file"),
+                     "Holds the password; otherwise " + password_variable + " does, or it is asked for", set_password)
+               ->type_name("FILE"),
+           AddParsed(command, flag("user"), "Log in with this name and a password", set_user)->type_name("NAME"),
+           command.add_flag(flag("tls"), credentials.tls, "Use TLS, trusting the system's authorities"),
+           command.add_option(flag("tls-ca"), credentials.files.ca, "Use TLS, trusting only these authorities")
+               ->type_name("FILE"),
+           command
+               .add_option(flag("client-cert"), credentials.files.certificate,
+                           "Use TLS, and log in with this certificate")
+               ->type_name("FILE"),
+           command.add_option(flag("client-key"), credentials.files.key, "Its key, if that is in another file")
+               ->type_name("FILE"),
+           command.add_flag(flag("send-clear-password"), credentials.allows_clear_password,
+                            "Send the password to another machine without TLS"),
+       }) {
+    option->envname(variable(option->get_lnames().front()))->group("Logging in");
+  }
+}
+
 void AddRemote(CLI::App& command, Port port, Remote& remote) {
   const bool admin = port == Port::kAdmin;
   const auto set = [&remote](const std::string& text) { remote.address = net::Address::Parse(text); };
@@ -23,6 +62,7 @@ void AddRemote(CLI::App& command, Port port, Remote& remote) {
             set)
       ->type_name("HOST:PORT")
       ->default_str(remote.address.text());
+  AddCredentials(command, "", remote.credentials);
 }
 
 }  // namespace cellar

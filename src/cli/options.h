@@ -16,6 +16,8 @@ CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::st
 
 enum class Port : uint8_t { kAdmin, kThrift };
 
+// The options that say who the caller is and whom it trusts. Their names begin with `prefix`, such as "peer-".
+void AddCredentials(CLI::App& command, const std::string& prefix, net::Credentials& credentials);
 // The options that say how to reach a running server.
 void AddRemote(CLI::App& command, Port port, Remote& remote);
 

@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "base/error.h"
-#include "net/internal/socket.h"
+#include "net/internal/tls_session.h"
 
 namespace cellar::net {
 namespace {
@@ -27,7 +27,10 @@ size_t Checked(const Completion& completion) {
 
 class SocketStream final : public Stream {
  public:
-  explicit SocketStream(asio::io_context& context) : resolver_(context), socket_(context.get_executor()) {}
+  SocketStream(asio::io_context& context, const Credentials& credentials)
+      : resolver_(context), socket_(context.get_executor()) {
+    if (credentials.uses_tls()) tls_.emplace(socket_, TlsContext::ForClient(credentials.files));
+  }
 
   Task<> Connect(const Address& address) override {
     tcp::resolver::results_type endpoints;
@@ -48,14 +51,20 @@ class SocketStream final : public Stream {
     error_code failure;
     Checked({socket_.set_option(tcp::no_delay(true), failure)});
     EnableKeepalive(socket_.native_handle());
+    if (tls_) co_await tls_->Connect(address.host);
   }
 
   Task<size_t> Read(std::span<char> buffer) override {
+    if (tls_) co_return Checked(co_await tls_->Read(buffer));
     Operation read([&](auto handler) { socket_.async_read_some(asio::buffer(buffer.data(), buffer.size()), handler); });
     co_return Checked(co_await read);
   }
 
   Task<> Write(std::string_view bytes) override {
+    if (tls_) {
+      Checked(co_await tls_->Write(bytes));
+      co_return;
+    }
     Operation write([&](auto handler) { asio::async_write(socket_, asio::buffer(bytes), handler); });
     Checked(co_await write);
   }
@@ -70,6 +79,7 @@ class SocketStream final : public Stream {
  private:
   tcp::resolver resolver_;
   Socket socket_;
+  std::optional<TlsSession> tls_;
   bool closed_ = false;
 };
 
@@ -109,6 +119,8 @@ Task<> ClientLoop::SleepUntil(Clock::time_point time) {
   co_await sleep;
 }
 
-std::unique_ptr<Stream> ClientLoop::NewStream() { return std::make_unique<SocketStream>(impl_->context); }
+std::unique_ptr<Stream> ClientLoop::NewStream(const Credentials& credentials) {
+  return std::make_unique<SocketStream>(impl_->context, credentials);
+}
 
 }  // namespace cellar::net

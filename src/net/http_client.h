@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "net/address.h"
+#include "net/credentials.h"
 
 namespace cellar::net {
 
@@ -14,6 +14,7 @@ struct HttpReply {
 
 // Makes one request and blocks until it is answered. Any body is sent as JSON. Throws kUnavailable if it cannot
 // connect, and kOutcomeUnknown if no answer comes.
-HttpReply Ask(const Address& server, std::string_view method, std::string_view target, std::string_view body = {});
+HttpReply Ask(const Address& server, const Credentials& credentials, std::string_view method, std::string_view target,
+              std::string_view body = {});
 
 }  // namespace cellar::net
