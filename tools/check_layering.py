@@ -9,13 +9,14 @@ from pathlib import Path, PurePosixPath
 # What each layer may include besides itself.
 LAYERS: dict[str, set[str]] = {
     "base": set(),
+    "monitor": {"base"},
     "model": {"base"},
     "crdt": {"base", "model"},
-    "engine": {"base", "model"},
-    "service": {"base", "model", "crdt", "engine"},
-    "net": {"base", "model"},
-    "protocol": {"base", "model", "crdt", "service", "net"},
-    "cli": {"base", "model", "crdt", "engine", "service", "net", "protocol"},
+    "engine": {"base", "monitor", "model"},
+    "service": {"base", "monitor", "model", "crdt", "engine"},
+    "net": {"base", "monitor", "model"},
+    "protocol": {"base", "monitor", "model", "crdt", "service", "net"},
+    "cli": {"base", "monitor", "model", "crdt", "engine", "service", "net", "protocol"},
 }
 
 # Each subfolder of these layers is one implementation, known only to itself and to the layer that wires them up.

@@ -4,6 +4,11 @@
 
 namespace cellar {
 
+size_t Budget::used() const {
+  const std::lock_guard lock(mutex_);
+  return total_ - free_;
+}
+
 bool Budget::TryTake(size_t bytes) {
   const std::lock_guard lock(mutex_);
   if (bytes > free_) return false;

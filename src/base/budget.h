@@ -16,6 +16,7 @@ class Budget {
   explicit Budget(size_t bytes) : total_(bytes), free_(bytes) {}
 
   [[nodiscard]] size_t total() const { return total_; }
+  [[nodiscard]] size_t used() const;
 
  private:
   friend class Lease;
@@ -30,7 +31,7 @@ class Budget {
   void Give(size_t bytes);
 
   size_t total_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   size_t free_;
   std::deque<Waiter> waiters_;
 };

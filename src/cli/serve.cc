@@ -9,6 +9,8 @@
 #include "cli/announce.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/hbase/hbase_engine.h"
+#include "monitor/port.h"
+#include "monitor/record.h"
 #include "net/announcer.h"
 #include "net/server.h"
 #include "protocol/admin/admin.h"
@@ -86,11 +88,12 @@ void Serve(const ServeOptions& options) {
   const net::Resources resources{spools, requests, memory.request_bytes_max};
   net::Server server({UsableCores(), connections_max}, resources);
 
+  monitor::SetSlowTime(options.slow_time);
   Listening listening;
   const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve) {
     if (!address) return;
     const auto handler = [&services, serve](net::Connection& connection) { return serve(connection, services); };
-    listening[name] = server.Listen(*address, handler);
+    listening[name] = server.Listen(monitor::AddPort(name), *address, handler);
     spdlog::info("{} listening on {}", name, listening[name].text());
   };
   listen("thrift", options.thrift, &thrift::Serve);

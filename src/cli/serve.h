@@ -27,6 +27,7 @@ struct ServeOptions {
   size_t memory_bytes = 0;
   std::chrono::seconds scanner_timeout{};
   std::chrono::seconds token_window{};
+  std::chrono::milliseconds slow_time{};
   std::optional<net::ZooKeeperUrl> announce;
   std::optional<std::string> announce_host;
 };

@@ -73,6 +73,10 @@ void AddServeCommand(CLI::App& app) {
       ->check(CLI::Range(1, 7 * 86400).description(""))
       ->type_name("SECONDS")
       ->default_val(kDefaultTokenWindow.count());
+  command.add_option("--slow-ms", options->slow_time, "Log the requests that take this many milliseconds or more")
+      ->check(CLI::Range(0, 86'400'000).description(""))
+      ->type_name("MS")
+      ->default_val(1000);
   AddAnnouncing(command, *options);
   command.callback([options, data] {
     if (options->hbase && data->empty()) options->data = std::filesystem::temp_directory_path();

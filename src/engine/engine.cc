@@ -18,19 +18,20 @@ Task<UpdateResult> Engine::Update(const TableName& table, RowUpdate update, cons
 }
 
 void ThrowTableNotFound(const TableName& table) {
-  throw Error(Code::kTableNotFound, "table does not exist: {}", Quoted(table.text()));
+  throw Error(Code::kTableNotFound, "table does not exist: {}", Public(Quoted(table.text())));
 }
 
 void ThrowTableDisabled(const TableName& table) {
-  throw Error(Code::kTableDisabled, "table {} is disabled", Quoted(table.text()));
+  throw Error(Code::kTableDisabled, "table {} is disabled", Public(Quoted(table.text())));
 }
 
 void ThrowFamilyNotFound(const TableName& table, std::string_view family) {
-  throw Error(Code::kFamilyNotFound, "table {} has no column family {}", Quoted(table.text()), Quoted(family));
+  throw Error(Code::kFamilyNotFound, "table {} has no column family {}", Public(Quoted(table.text())),
+              Public(Quoted(family)));
 }
 
 void ThrowNamespaceNotFound(std::string_view name) {
-  throw Error(Code::kNamespaceNotFound, "namespace does not exist: {}", Quoted(name));
+  throw Error(Code::kNamespaceNotFound, "namespace does not exist: {}", Public(Quoted(name)));
 }
 
 void RequireWanted(const RowSink& sink) {

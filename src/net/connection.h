@@ -6,6 +6,7 @@
 #include "base/budget.h"
 #include "base/spool.h"
 #include "base/task.h"
+#include "monitor/client.h"
 #include "net/address.h"
 
 namespace cellar::net {
@@ -55,6 +56,7 @@ class Connection {
   virtual bool IsAbandoned() = 0;
 
   [[nodiscard]] virtual Address local_address() const = 0;
+  [[nodiscard]] virtual monitor::Client& client() const = 0;
   [[nodiscard]] virtual const Resources& resources() const = 0;
 };
 

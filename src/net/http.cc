@@ -2,7 +2,6 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
@@ -11,9 +10,11 @@
 #include "base/bytes.h"
 #include "base/json_string.h"
 #include "base/yield.h"
+#include "monitor/port.h"
 #include "net/gzip.h"
 #include "net/negotiation.h"
 #include "net/web_page_guard.h"
+#include "net/wrong_port.h"
 
 namespace cellar::net {
 namespace {
@@ -26,7 +27,7 @@ using Text = boost::beast::string_view;
 constexpr uint32_t kHeadBytesMax = 128 * kKiB;
 constexpr size_t kHeadersMax = 128;
 
-// The request cannot be read to its end, so nothing after it can be either.
+// The request cannot be read to its end, so nothing after it can be either. The reason quotes none of it.
 struct BadRequest : std::runtime_error {
   BadRequest(int code, const std::string& reason) : std::runtime_error(reason), status(code) {}
   int status;
@@ -44,6 +45,7 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
     while (!is_header_done()) {
       if (!Parse()) co_await connection_.Receive();
     }
+    record.emplace(connection_.client());
     CheckTransferCoding();
   }
 
@@ -53,6 +55,13 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
     while (!is_done()) {
       if (!Parse()) co_await connection_.Receive();
     }
+  }
+
+  void NoteFailure(const Error& error) override {
+    if (!record) return;
+    const bool may_be_lost =
+        !record->is_named() || error.code() == Code::kTableNotFound || error.code() == Code::kInvalidArgument;
+    record->Fail(error, may_be_lost ? WrongPortAdvice(connection_.client().port().name(), *this) : "");
   }
 
   [[nodiscard]] bool expects_continue() const {
@@ -133,7 +142,6 @@ class OutgoingResponse final : public HttpResponse {
       : HttpResponse(connection.output()), connection_(connection), request_(request), errors_(errors) {}
 
   void SetText(int code, std::string_view line) override {
-    if (chunked_) spdlog::warn("the reply to {} was cut short: {}", Quoted(request_.target), line);
     failed_midway_ = chunked_;
     status = code;
     const bool is_json = errors_ == ErrorFormat::kJson;
@@ -176,6 +184,7 @@ class OutgoingResponse final : public HttpResponse {
   // Sends the rest. Returns whether the connection can serve another request.
   Task<bool> Finish(bool keep_alive) {
     if (failed_midway_) {
+      connection_.client().NoteClosing(monitor::Closing::kFault, "a request failed after part of its reply had gone");
       body.Clear();
       co_return false;
     }
@@ -229,6 +238,12 @@ class OutgoingResponse final : public HttpResponse {
   bool failed_midway_ = false;
 };
 
+void NoteBadRequest(const BadRequest& bad, IncomingRequest& request, const Connection& connection) {
+  request.NoteFailure(Error(bad.status == 413 ? Code::kTooLarge : Code::kInvalidArgument, "{}", Public(bad.what())));
+  connection.client().NoteClosing(bad.status == 403 ? monitor::Closing::kDenied : monitor::Closing::kBadRequest,
+                                  bad.what());
+}
+
 // Returns whether the connection can serve another request.
 Task<bool> ServeOne(Connection& connection, const HttpHandler& handler, ErrorFormat errors) {
   IncomingRequest request(connection);
@@ -241,20 +256,26 @@ Task<bool> ServeOne(Connection& connection, const HttpHandler& handler, ErrorFor
           403, "this may come from a web page: send no Origin, and on loopback a Host of localhost or an address");
     }
     co_await handler(request, response);
+    if (response.status >= 400 && !request.record->is_named()) {
+      request.NoteFailure(Error(Code::kUnsupported, "nothing is served for its method and path"));
+    }
     if (response.WantsGzip()) co_await response.Compress(true);
     keep_alive = request.allows_another();
   } catch (const BadRequest& bad) {
+    NoteBadRequest(bad, request, connection);
     response.SetText(bad.status, bad.what());
   } catch (const Disconnected&) {
     throw;
   } catch (const std::exception& failure) {
-    spdlog::error("{} {} failed: {}", request.method, Quoted(request.target), failure.what());
+    request.NoteFailure(AsError(failure));
     response.SetText(500, fmt::format("internal error: {}", failure.what()));
   }
+  request.record.reset();
   keep_alive = co_await response.Finish(keep_alive);
   try {
     if (keep_alive && !request.is_done()) co_await request.ReadBody([](std::string_view /*unwanted*/) {});
-  } catch (const BadRequest&) {
+  } catch (const BadRequest& bad) {
+    NoteBadRequest(bad, request, connection);
     keep_alive = false;
   }
   co_return keep_alive;

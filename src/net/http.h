@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "monitor/record.h"
 #include "net/connection.h"
 
 namespace cellar::net {
@@ -41,9 +42,14 @@ class HttpRequest {
   // with an answer of its own: let whatever this throws go by. Call it before writing any of the response's body.
   virtual Task<> ReadBody(absl::FunctionRef<void(std::string_view)> take) = 0;
 
+  // Counts and logs it, with advice if the request looks meant for another port.
+  virtual void NoteFailure(const Error& error) = 0;
+
   std::string method;
   std::string target;
   HttpHeaders headers;
+  // From the arrival of the head until the response is ready to send.
+  std::optional<monitor::Record> record;
 };
 
 class HttpResponse {

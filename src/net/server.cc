@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "monitor/port.h"
 #include "net/internal/event_loop.h"
 
 namespace cellar::net {
@@ -20,7 +21,6 @@ using boost::system::error_code;
 constexpr std::chrono::seconds kDrainPatience(10);
 // An error such as running out of descriptors would otherwise spin.
 constexpr std::chrono::milliseconds kAcceptRetryDelay(100);
-constexpr std::chrono::seconds kRefusalLogInterval(10);
 
 }  // namespace
 
@@ -32,16 +32,18 @@ class Server::Impl {
       loops_.push_back(std::make_unique<EventLoop>(resources, open_connections_));
   }
 
-  Address Listen(const Address& address, Handler handler) {
+  Address Listen(monitor::Port& port, const Address& address, Handler handler) {
     try {
       const tcp::endpoint endpoint =
           *tcp::resolver(context_).resolve(address.host, std::to_string(address.port)).begin();
-      listeners_.push_back({tcp::acceptor(context_, endpoint), asio::steady_timer(context_), std::move(handler)});
+      listeners_.push_back({tcp::acceptor(context_, endpoint), asio::steady_timer(context_), port, std::move(handler)});
     } catch (const boost::system::system_error& failure) {
       throw Error(Code::kUnavailable, "cannot listen on {}: {}", address.text(), failure.code().message());
     }
     const tcp::endpoint bound = listeners_.back().acceptor.local_endpoint();
-    return {bound.address().to_string(), bound.port()};
+    Address got{bound.address().to_string(), bound.port()};
+    port.address = got.text();
+    return got;
   }
 
   void Run(const std::function<void()>& on_stop) {
@@ -63,6 +65,7 @@ class Server::Impl {
   struct Listener {
     tcp::acceptor acceptor;
     asio::steady_timer retry;
+    monitor::Port& port;
     Handler handler;
   };
 
@@ -73,26 +76,26 @@ class Server::Impl {
         loop.context().get_executor(), [this, &listener, &loop](error_code failure, Socket socket) {
           if (failure == asio::error::operation_aborted) return;
           if (failure) {
-            LogRefusal(failure.message());
+            LogFailure(failure.message());
             listener.retry.expires_after(kAcceptRetryDelay);
             listener.retry.async_wait([this, &listener](error_code /*cancelled*/) { Accept(listener); });
             return;
           }
           if (open_connections_ < options_.connections_max) {
-            loop.Adopt(std::move(socket), listener.handler);
+            loop.Adopt(std::move(socket), listener.port, listener.handler);
           } else {
-            LogRefusal(
+            listener.port.NoteClosing(
+                PeerOf(socket), monitor::Closing::kLimit,
                 fmt::format("{} are open, the most that --memory and the file limit allow", options_.connections_max));
           }
           Accept(listener);
         });
   }
 
-  void LogRefusal(const std::string& reason) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now < next_refusal_log_) return;
-    next_refusal_log_ = now + kRefusalLogInterval;
-    spdlog::warn("refusing connections: {}", reason);
+  void LogFailure(const std::string& reason) {
+    if (const auto left_out = failure_lines_.Admit()) {
+      monitor::Log(monitor::Level::kWarning, "cannot accept connections: " + reason, *left_out);
+    }
   }
 
   Options options_;
@@ -102,14 +105,16 @@ class Server::Impl {
   asio::io_context context_{1};
   asio::signal_set signals_{context_, SIGTERM, SIGINT};
   std::list<Listener> listeners_;
-  std::chrono::steady_clock::time_point next_refusal_log_;
+  monitor::Throttle failure_lines_;
 };
 
 Server::Server(Options options, const Resources& resources) : impl_(std::make_unique<Impl>(options, resources)) {}
 
 Server::~Server() = default;
 
-Address Server::Listen(const Address& address, Handler handler) { return impl_->Listen(address, std::move(handler)); }
+Address Server::Listen(monitor::Port& port, const Address& address, Handler handler) {
+  return impl_->Listen(port, address, std::move(handler));
+}
 
 void Server::Run(const std::function<void()>& on_stop) { impl_->Run(on_stop); }
 

@@ -7,7 +7,7 @@
 
 namespace cellar::net {
 
-// Serves one connection until it ends.
+// Serves one connection, whose first bytes have arrived, until it ends.
 using Handler = std::function<Task<>(Connection&)>;
 
 // The listeners, and the network threads that share their connections.
@@ -25,7 +25,7 @@ class Server {
   ~Server();
 
   // Returns the address that it got, which tells the port if 0 was asked for. Throws kUnavailable.
-  Address Listen(const Address& address, Handler handler);
+  Address Listen(monitor::Port& port, const Address& address, Handler handler);
 
   // Serves until SIGTERM or SIGINT. Then it calls `on_stop`, stops accepting, gives the calls that have arrived some
   // seconds to finish, and returns.

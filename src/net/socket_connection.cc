@@ -25,9 +25,10 @@ constexpr std::chrono::seconds kProbeDelay(1);
 
 }  // namespace
 
-SocketConnection::SocketConnection(Socket socket, const Resources& resources)
+SocketConnection::SocketConnection(Socket socket, const Resources& resources, monitor::Client& client)
     : socket_(std::move(socket)),
       resources_(resources),
+      client_(client),
       output_(resources.spools),
       buffer_lease_(resources.spools.memory) {
   socket_.non_blocking(true);

@@ -42,6 +42,11 @@ Scanners::Scanners(Tables& tables, Limits limits)
       limits_(limits),
       expiry_thread_([this](const std::stop_token& stop) { ExpireEverySecond(stop); }) {}
 
+Scanners::Usage Scanners::usage() {
+  const std::lock_guard lock(mutex_);
+  return {entries_.size(), bytes_};
+}
+
 Task<Scanners::Id> Scanners::Open(const TableName& table, Scan scan, std::any style) {
   Validate(scan);
   auto entry = std::make_shared<Entry>();

@@ -59,6 +59,12 @@ class Scanners {
   // False if there was no such scanner.
   bool Close(Id id);
 
+  struct Usage {
+    size_t open;
+    size_t bytes;
+  };
+  Usage usage();
+
  private:
   using Clock = std::chrono::steady_clock;
 

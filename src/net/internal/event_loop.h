@@ -12,6 +12,9 @@
 
 namespace cellar::net {
 
+// The address of the other end, for logs.
+std::string PeerOf(const Socket& socket);
+
 // One network thread and its connections.
 class EventLoop final : public Executor {
  public:
@@ -25,11 +28,11 @@ class EventLoop final : public Executor {
 
   // These are callable from any thread.
   void Post(std::function<void()> work) override;
-  void Adopt(Socket socket, const Handler& handler);
+  void Adopt(Socket socket, monitor::Port& port, const Handler& handler);
   void Drain(std::chrono::seconds patience);
 
  private:
-  Detached Serve(Socket socket, const Handler& handler);
+  Detached Serve(Socket socket, monitor::Port& port, const Handler& handler);
   void StopIfDrained();
 
   const Resources& resources_;
@@ -39,6 +42,7 @@ class EventLoop final : public Executor {
   boost::asio::steady_timer drain_deadline_{context_};
   std::unordered_set<SocketConnection*> connections_;
   bool draining_ = false;
+  bool out_of_patience_ = false;
 };
 
 }  // namespace cellar::net

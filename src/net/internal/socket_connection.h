@@ -11,7 +11,7 @@ namespace cellar::net {
 
 class SocketConnection final : public Connection {
  public:
-  SocketConnection(Socket socket, const Resources& resources);
+  SocketConnection(Socket socket, const Resources& resources, monitor::Client& client);
 
   [[nodiscard]] std::string_view input() const override { return {buffer_.get() + begin_, end_ - begin_}; }
   void Consume(size_t bytes) override {
@@ -25,6 +25,7 @@ class SocketConnection final : public Connection {
   Task<> Flush(std::string_view head) override;
   bool IsAbandoned() override;
   [[nodiscard]] Address local_address() const override;
+  [[nodiscard]] monitor::Client& client() const override { return client_; }
   [[nodiscard]] const Resources& resources() const override { return resources_; }
 
   // Sends what is left, and gives the peer time to read it.
@@ -43,6 +44,7 @@ class SocketConnection final : public Connection {
 
   Socket socket_;
   const Resources& resources_;
+  monitor::Client& client_;
   Spool output_;
   Lease buffer_lease_;
   std::unique_ptr<char[]> buffer_;  // NOLINT(modernize-avoid-c-arrays): its bytes stay uninitialised.

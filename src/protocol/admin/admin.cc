@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "monitor/operation.h"
 #include "protocol/admin/handlers.h"
 
 namespace cellar::admin {
@@ -27,6 +28,8 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"PUT", "bucket-types/*", "create_bucket_type", Needs::kAdmin, CreateType},
     {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},
 });
+
+const auto kOperations = monitor::OperationsOf("admin", kRoutes);
 
 int StatusOf(const Error& error) {
   if (const auto* http = dynamic_cast<const net::HttpError*>(&error)) return http->status();
@@ -74,12 +77,14 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
     const net::HttpTarget target(request.target);
     const Route* const route = FindRoute(request, target.path(), response);
     if (!route) co_return;
+    request.record->Name(*kOperations.at(route - kRoutes.data()));
     std::string name = net::PercentDecode(*Match(*route, target.path()));
     Lease memory(connection.resources().requests);
     Spool body(connection.resources().spools);
     const Call call{services, connection, request, response, target, std::move(name), body, memory};
     co_await route->handler(call);
   } catch (const Error& error) {
+    request.NoteFailure(error);
     response.SetText(StatusOf(error), error.what());
   }
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "monitor/operation.h"
 #include "net/http_target.h"
 
 namespace cellar::rest {
@@ -16,40 +17,47 @@ constexpr Formats kOrRaw = {Format::kJson, Format::kXml, Format::kProtobuf, Form
 
 // The first pattern that fits wins, and the routes of one pattern stand together.
 constexpr auto kRoutes = std::to_array<Route>({
-    {"GET", "", ListTables, kOrText, kNone},
-    {"GET", "version", GetVersion, kOrText, kNone},
-    {"GET", "version/rest", GetVersion, kOrText, kNone},
-    {"GET", "version/cluster", GetClusterVersion, {Format::kJson, Format::kXml, Format::kText}, kNone},
-    {"GET", "status/cluster", GetClusterStatus, kOrText, kNone},
-    {"GET", "-/info", GetInfo, {Format::kJson}, kNone},
-    {"POST", "-/increment/_/_/_", IncrementWithin, {Format::kJson}, kOrRaw, Tokens::kHonoured},
-    {"PUT", "-/once/_/ROWS/...", WriteRowsOnce, kNone, kOrRaw, Tokens::kHonoured},
-    {"POST", "-/once/_/ROWS/...", WriteRowsOnce, kNone, kOrRaw, Tokens::kHonoured},
-    {"DELETE", "-/once/_/ROWS/...", DeleteRowOnce, kNone, kNone, Tokens::kHonoured},
-    {"GET", "namespaces", ListNamespaces, kOrText, kNone},
-    {"GET", "namespaces/_", GetNamespace, kOrText, kNone},
-    {"POST", "namespaces/_", CreateNamespace, kNone, kDocuments},
-    {"PUT", "namespaces/_", AlterNamespace, kNone, kDocuments},
-    {"DELETE", "namespaces/_", DropNamespace, kNone, kNone},
-    {"GET", "namespaces/_/tables", ListNamespaceTables, kOrText, kNone},
-    {"GET", "_/exists", CheckTableExists, kNone, kNone},
-    {"GET", "_/regions", GetRegions, kOrText, kNone},
-    {"GET", "_/schema", GetSchema, kOrText, kNone},
-    {"PUT", "_/schema", ReplaceSchema, kNone, kDocuments},
-    {"POST", "_/schema", UpdateSchema, kNone, kDocuments},
-    {"DELETE", "_/schema", DropTable, kNone, kNone},
-    {"PUT", "_/scanner", OpenScanner, kNone, kDocuments},
-    {"POST", "_/scanner", OpenScanner, kNone, kDocuments},
-    {"GET", "_/scanner/_", ReadScanner, kOrRaw, kNone, Tokens::kRefused},
-    {"DELETE", "_/scanner/_", CloseScanner, kNone, kNone},
-    {"GET", "_/multiget", MultiGet, kDocuments, kNone},
-    {"GET", "_/multiget/_", MultiGet, kDocuments, kNone},
-    {"GET", "_/*", ScanRows, kDocuments, kNone},
-    {"GET", "_/ROWS/...", GetRows, kOrRaw, kNone},
-    {"PUT", "_/ROWS/...", WriteRows, kNone, kOrRaw, Tokens::kHonoured},
-    {"POST", "_/ROWS/...", WriteRows, kNone, kOrRaw, Tokens::kHonoured},
-    {"DELETE", "_/ROWS/...", DeleteRow, kNone, kNone, Tokens::kHonoured},
+    {"GET", "", "list_tables", ListTables, kOrText, kNone},
+    {"GET", "version", "get_version", GetVersion, kOrText, kNone},
+    {"GET", "version/rest", "get_version", GetVersion, kOrText, kNone},
+    {"GET",
+     "version/cluster",
+     "get_cluster_version",
+     GetClusterVersion,
+     {Format::kJson, Format::kXml, Format::kText},
+     kNone},
+    {"GET", "status/cluster", "get_cluster_status", GetClusterStatus, kOrText, kNone},
+    {"GET", "-/info", "get_info", GetInfo, {Format::kJson}, kNone},
+    {"POST", "-/increment/_/_/_", "increment_within", IncrementWithin, {Format::kJson}, kOrRaw, Tokens::kHonoured},
+    {"PUT", "-/once/_/ROWS/...", "write_rows_once", WriteRowsOnce, kNone, kOrRaw, Tokens::kHonoured},
+    {"POST", "-/once/_/ROWS/...", "write_rows_once", WriteRowsOnce, kNone, kOrRaw, Tokens::kHonoured},
+    {"DELETE", "-/once/_/ROWS/...", "delete_row_once", DeleteRowOnce, kNone, kNone, Tokens::kHonoured},
+    {"GET", "namespaces", "list_namespaces", ListNamespaces, kOrText, kNone},
+    {"GET", "namespaces/_", "get_namespace", GetNamespace, kOrText, kNone},
+    {"POST", "namespaces/_", "create_namespace", CreateNamespace, kNone, kDocuments},
+    {"PUT", "namespaces/_", "alter_namespace", AlterNamespace, kNone, kDocuments},
+    {"DELETE", "namespaces/_", "drop_namespace", DropNamespace, kNone, kNone},
+    {"GET", "namespaces/_/tables", "list_namespace_tables", ListNamespaceTables, kOrText, kNone},
+    {"GET", "_/exists", "check_table_exists", CheckTableExists, kNone, kNone},
+    {"GET", "_/regions", "get_regions", GetRegions, kOrText, kNone},
+    {"GET", "_/schema", "get_schema", GetSchema, kOrText, kNone},
+    {"PUT", "_/schema", "replace_schema", ReplaceSchema, kNone, kDocuments},
+    {"POST", "_/schema", "update_schema", UpdateSchema, kNone, kDocuments},
+    {"DELETE", "_/schema", "drop_table", DropTable, kNone, kNone},
+    {"PUT", "_/scanner", "open_scanner", OpenScanner, kNone, kDocuments},
+    {"POST", "_/scanner", "open_scanner", OpenScanner, kNone, kDocuments},
+    {"GET", "_/scanner/_", "read_scanner", ReadScanner, kOrRaw, kNone, Tokens::kRefused},
+    {"DELETE", "_/scanner/_", "close_scanner", CloseScanner, kNone, kNone},
+    {"GET", "_/multiget", "multi_get", MultiGet, kDocuments, kNone},
+    {"GET", "_/multiget/_", "multi_get", MultiGet, kDocuments, kNone},
+    {"GET", "_/*", "scan_rows", ScanRows, kDocuments, kNone},
+    {"GET", "_/ROWS/...", "get_rows", GetRows, kOrRaw, kNone},
+    {"PUT", "_/ROWS/...", "write_rows", WriteRows, kNone, kOrRaw, Tokens::kHonoured},
+    {"POST", "_/ROWS/...", "write_rows", WriteRows, kNone, kOrRaw, Tokens::kHonoured},
+    {"DELETE", "_/ROWS/...", "delete_row", DeleteRow, kNone, kNone, Tokens::kHonoured},
 });
+
+const auto kOperations = monitor::OperationsOf("rest", kRoutes);
 
 using Segments = std::span<const std::string_view>;
 
@@ -101,5 +109,7 @@ std::span<const Route> RoutesOf(std::span<const std::string_view> path) {
   }
   return {};
 }
+
+monitor::Operation& OperationOf(const Route& route) { return *kOperations.at(&route - kRoutes.data()); }
 
 }  // namespace cellar::rest

@@ -1,7 +1,5 @@
 #include "protocol/rest/session.h"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
 #include "base/bytes.h"
@@ -132,14 +130,16 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
   } else if (route == routes.end()) {
     AnswerOtherMethod(request, routes, response);
   } else {
+    request.record->Name(OperationOf(*route));
+    if (route->pattern.starts_with("_/")) request.record->SetSubject(path[0]);
+    if (route->pattern.starts_with("-/") && path.size() > 3) request.record->SetSubject(path[2]);
     Lease memory(connection.resources().requests);
     Call call{services, connection, request, response, target, path, memory};
     try {
       co_await Run(*route, request, call);
     } catch (const Error& error) {
-      const int status = StatusOf(error);
-      if (status == 500) spdlog::error("{} {} failed: {}", method, Quoted(request.target), error.what());
-      response.SetText(status, HBaseMessage(error));
+      request.NoteFailure(error);
+      response.SetText(StatusOf(error), HBaseMessage(error));
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "monitor/operation.h"
 #include "protocol/riak_http/handlers.h"
 
 namespace cellar::riak_http {
@@ -14,43 +15,45 @@ constexpr std::string_view kRead = "GET, HEAD";
 
 // The first that fits wins, so the busiest come first.
 constexpr auto kRoutes = std::to_array<Route>({
-    {"POST", "types/TYPE/buckets/BUCKET/datatypes/KEY", UpdateDataType, Needs::kBucketAndBody},
-    {kRead, "types/TYPE/buckets/BUCKET/datatypes/KEY", GetDataType, Needs::kBucket},
-    {"POST", "types/TYPE/buckets/BUCKET/datatypes", UpdateDataType, Needs::kBucketAndBody},
-    {kRead, "types/TYPE/buckets/BUCKET/datatypes", GetDataType, Needs::kBucket},
-    {"POST", "buckets/BUCKET/counters/KEY", UpdateOldCounter, Needs::kBucketAndBody},
-    {"GET", "buckets/BUCKET/counters/KEY", GetOldCounter, Needs::kBucket},
-    {kRead, "~/buckets/BUCKET/keys/KEY", GetObject, Needs::kBucket},
-    {"PUT, POST", "~/buckets/BUCKET/keys/KEY", PutObject, Needs::kBucketAndValue},
-    {"DELETE", "~/buckets/BUCKET/keys/KEY", DeleteObject, Needs::kBucket},
-    {kRead, "~/buckets/BUCKET/keys", GetKeys, Needs::kBucket},
-    {"POST", "~/buckets/BUCKET/keys", PutObject, Needs::kBucketAndValue},
-    {"POST", "~/buckets/BUCKET/keys/", PutObject, Needs::kBucketAndValue},
-    {kRead, "~/buckets/BUCKET/index/INDEX/FIRST", QueryIndex, Needs::kBucket},
-    {kRead, "~/buckets/BUCKET/index/INDEX/FIRST/LAST", QueryIndex, Needs::kBucket},
-    {kRead, "~/buckets/BUCKET/props", GetProps, Needs::kNothing},
-    {"PUT", "~/buckets/BUCKET/props", PutProps, Needs::kBody},
-    {"DELETE", "~/buckets/BUCKET/props", ResetProps, Needs::kNothing},
-    {kRead, "~/buckets", GetBuckets, Needs::kNothing},
-    {kRead, "types/TYPE/props", GetProps, Needs::kNothing},
-    {"PUT", "types/TYPE/props", PutProps, Needs::kBody},
-    {kRead, "riak/BUCKET/KEY", GetObject, Needs::kBucket},
-    {"PUT, POST", "riak/BUCKET/KEY", PutObject, Needs::kBucketAndValue},
-    {"DELETE", "riak/BUCKET/KEY", DeleteObject, Needs::kBucket},
-    {kRead, "riak/BUCKET", GetKeys, Needs::kBucket},
-    {"POST", "riak/BUCKET", PutObject, Needs::kBucketAndValue},
-    {"PUT", "riak/BUCKET", PutProps, Needs::kBody},
-    {"DELETE", "riak/BUCKET", ResetProps, Needs::kNothing},
-    {kRead, "riak", GetBuckets, Needs::kNothing},
-    {kRead, "", GetRoot, Needs::kNothing},
-    {kRead, "ping", Ping, Needs::kNothing},
-    {kRead, "stats", GetStats, Needs::kNothing},
-    {"GET, HEAD, POST", "mapred", RefuseMapReduce, Needs::kNothing},
-    {"GET, HEAD, POST", "~/buckets/BUCKET/keys/KEY/FIRST/...", RefuseMapReduce, Needs::kNothing},
-    {"GET, HEAD, POST", "riak/BUCKET/KEY/FIRST/...", RefuseMapReduce, Needs::kNothing},
-    {"GET, HEAD, POST, PUT, DELETE", "search/...", RefuseSearch, Needs::kNothing},
-    {"GET, HEAD, POST", "solr/...", RefuseSearch, Needs::kNothing},
+    {"POST", "types/TYPE/buckets/BUCKET/datatypes/KEY", "update_data_type", UpdateDataType, Needs::kBucketAndBody},
+    {kRead, "types/TYPE/buckets/BUCKET/datatypes/KEY", "get_data_type", GetDataType, Needs::kBucket},
+    {"POST", "types/TYPE/buckets/BUCKET/datatypes", "update_data_type", UpdateDataType, Needs::kBucketAndBody},
+    {kRead, "types/TYPE/buckets/BUCKET/datatypes", "get_data_type", GetDataType, Needs::kBucket},
+    {"POST", "buckets/BUCKET/counters/KEY", "update_old_counter", UpdateOldCounter, Needs::kBucketAndBody},
+    {"GET", "buckets/BUCKET/counters/KEY", "get_old_counter", GetOldCounter, Needs::kBucket},
+    {kRead, "~/buckets/BUCKET/keys/KEY", "get_object", GetObject, Needs::kBucket},
+    {"PUT, POST", "~/buckets/BUCKET/keys/KEY", "put_object", PutObject, Needs::kBucketAndValue},
+    {"DELETE", "~/buckets/BUCKET/keys/KEY", "delete_object", DeleteObject, Needs::kBucket},
+    {kRead, "~/buckets/BUCKET/keys", "list_keys", GetKeys, Needs::kBucket},
+    {"POST", "~/buckets/BUCKET/keys", "put_object", PutObject, Needs::kBucketAndValue},
+    {"POST", "~/buckets/BUCKET/keys/", "put_object", PutObject, Needs::kBucketAndValue},
+    {kRead, "~/buckets/BUCKET/index/INDEX/FIRST", "query_index", QueryIndex, Needs::kBucket},
+    {kRead, "~/buckets/BUCKET/index/INDEX/FIRST/LAST", "query_index", QueryIndex, Needs::kBucket},
+    {kRead, "~/buckets/BUCKET/props", "get_props", GetProps, Needs::kNothing},
+    {"PUT", "~/buckets/BUCKET/props", "put_props", PutProps, Needs::kBody},
+    {"DELETE", "~/buckets/BUCKET/props", "reset_props", ResetProps, Needs::kNothing},
+    {kRead, "~/buckets", "list_buckets", GetBuckets, Needs::kNothing},
+    {kRead, "types/TYPE/props", "get_props", GetProps, Needs::kNothing},
+    {"PUT", "types/TYPE/props", "put_props", PutProps, Needs::kBody},
+    {kRead, "riak/BUCKET/KEY", "get_object", GetObject, Needs::kBucket},
+    {"PUT, POST", "riak/BUCKET/KEY", "put_object", PutObject, Needs::kBucketAndValue},
+    {"DELETE", "riak/BUCKET/KEY", "delete_object", DeleteObject, Needs::kBucket},
+    {kRead, "riak/BUCKET", "list_keys", GetKeys, Needs::kBucket},
+    {"POST", "riak/BUCKET", "put_object", PutObject, Needs::kBucketAndValue},
+    {"PUT", "riak/BUCKET", "put_props", PutProps, Needs::kBody},
+    {"DELETE", "riak/BUCKET", "reset_props", ResetProps, Needs::kNothing},
+    {kRead, "riak", "list_buckets", GetBuckets, Needs::kNothing},
+    {kRead, "", "get_root", GetRoot, Needs::kNothing},
+    {kRead, "ping", "ping", Ping, Needs::kNothing},
+    {kRead, "stats", "get_stats", GetStats, Needs::kNothing},
+    {"GET, HEAD, POST", "mapred", "map_reduce", RefuseMapReduce, Needs::kNothing},
+    {"GET, HEAD, POST", "~/buckets/BUCKET/keys/KEY/FIRST/...", "map_reduce", RefuseMapReduce, Needs::kNothing},
+    {"GET, HEAD, POST", "riak/BUCKET/KEY/FIRST/...", "map_reduce", RefuseMapReduce, Needs::kNothing},
+    {"GET, HEAD, POST, PUT, DELETE", "search/...", "search", RefuseSearch, Needs::kNothing},
+    {"GET, HEAD, POST", "solr/...", "search", RefuseSearch, Needs::kNothing},
 });
+
+const auto kOperations = monitor::OperationsOf("riak-http", kRoutes);
 
 using Segments = std::span<const std::string_view>;
 
@@ -116,5 +119,7 @@ Routing FindRoute(std::string_view method, std::string_view path) {
   }
   return routing;
 }
+
+monitor::Operation& OperationOf(const Route& route) { return *kOperations.at(&route - kRoutes.data()); }
 
 }  // namespace cellar::riak_http

@@ -25,6 +25,7 @@ struct Route {
   // Segments after the first slash. TYPE, BUCKET, KEY, INDEX, FIRST and LAST are any one, a first `~` is types/TYPE or
   // nothing, and a last `...` any number more.
   std::string_view pattern;
+  std::string_view operation;  // Its name in metrics and logs.
   Task<> (*handler)(const Call&);
   Needs needs;
 };
@@ -39,5 +40,6 @@ struct Routing {
 
 // Throws kInvalidArgument for a badly encoded name.
 Routing FindRoute(std::string_view method, std::string_view path);
+monitor::Operation& OperationOf(const Route& route);
 
 }  // namespace cellar::riak_http

@@ -1,7 +1,5 @@
 #include "protocol/riak_http/session.h"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <array>
 
@@ -73,6 +71,10 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
       AnswerWithoutRoute(request, std::move(routing.allowed), response);
       co_return;
     }
+    request.record->Name(OperationOf(*routing.route));
+    if (const BucketName& bucket = routing.names.key.bucket; !bucket.name.empty()) {
+      request.record->SetSubject(bucket.type, bucket.name);
+    }
     Lease memory(connection.resources().requests);
     Spool body(connection.resources().spools);
     Call call{services, connection, request, response, target, body, memory, std::move(routing.names)};
@@ -86,7 +88,7 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
     co_await routing.route->handler(call);
   } catch (const Error& error) {
     const int status = StatusOf(error);
-    if (status == 500) spdlog::error("{} {} failed: {}", request.method, Quoted(request.target), error.what());
+    request.NoteFailure(error);
     // The errors that decide a retry have the same names on every port.
     const bool is_named = status == 422 || error.code() == Code::kOutcomeUnknown;
     response.SetText(status, is_named ? HBaseMessage(error) : error.what());

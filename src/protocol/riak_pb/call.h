@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "monitor/record.h"
 #include "protocol/riak_pb/reply.h"
 #include "protocol/riak_pb/request.h"
 #include "riak.pb.h"
@@ -21,6 +22,7 @@ struct Call {
   Request& request;
   Reply& reply;
   std::string& client_id;
+  monitor::Record& record;
 };
 
 inline void SendPair(Reply& reply, int field, std::string_view key, std::string_view value) {

@@ -1,9 +1,9 @@
 #include "protocol/riak_pb/session.h"
 
 #include <absl/cleanup/cleanup.h>
-#include <spdlog/spdlog.h>
 
 #include "base/error.h"
+#include "monitor/port.h"
 #include "net/http.h"
 #include "protocol/riak_pb/methods.h"
 
@@ -25,25 +25,26 @@ class Session {
     while (connection_.input().size() < sizeof(uint32_t)) co_await connection_.Receive();
     unread_ = ReadBigEndian<uint32_t>(connection_.input());
     connection_.Consume(sizeof(uint32_t));
+    std::optional<monitor::Record> record(connection_.client());
     try {
-      co_await Answer();
+      co_await Answer(*record);
     } catch (const net::Disconnected&) {
       throw;
-    } catch (const Error& error) {
-      Refuse(error);
-    } catch (const std::exception& other) {
-      Refuse(Error(Code::kInternal, "internal error: {}", other.what()));
+    } catch (const std::exception& failure) {
+      Refuse(AsError(failure), *record);
     }
+    record.reset();
     reply_.End();
     for (Take(unread_); unread_ != 0; Take(unread_)) co_await connection_.Receive();
   }
 
  private:
-  Task<> Answer() {
+  Task<> Answer(monitor::Record& record) {
     if (unread_ == 0) throw Error(Code::kInvalidArgument, "the frame has no message code");
     connection_.resources().CheckLimits(unread_, 0);
     if (connection_.input().empty()) co_await connection_.Receive();
     const Method& method = FindMethod(static_cast<uint8_t>(Take(1).front()));
+    record.Name(OperationOf(method));
 
     Request request(connection_.resources());
     if (connection_.input().size() >= unread_) request.Borrow(Take(unread_));
@@ -52,7 +53,7 @@ class Session {
       if (unread_ != 0) co_await connection_.Receive();
     }
 
-    const Call call{services_, connection_, request, reply_, client_id_};
+    const Call call{services_, connection_, request, reply_, client_id_, record};
     while (true) {
       reply_.Begin(method.reply_code);
       try {
@@ -72,10 +73,8 @@ class Session {
     return taken;
   }
 
-  void Refuse(const Error& error) {
-    if (error.code() == Code::kCorruption || error.code() == Code::kInternal) {
-      spdlog::error("a protobuf call failed: {}", error.what());
-    }
+  void Refuse(const Error& error, monitor::Record& record) {
+    record.Fail(error);
     reply_.Begin(kErrorCode);
     reply_.Bytes(pb::RpbErrorResp::kErrmsgFieldNumber, error.what());
     reply_.Unsigned(pb::RpbErrorResp::kErrcodeFieldNumber, 0);
@@ -89,7 +88,8 @@ class Session {
   std::string client_id_ = std::string(sizeof(uint32_t), '\0');
 };
 
-Task<> RefuseHttp(net::HttpRequest& /*request*/, net::HttpResponse& response) {
+Task<> RefuseHttp(net::HttpRequest& request, net::HttpResponse& response) {
+  request.record->Fail(Error(Code::kUnsupported, "the client speaks HTTP"), monitor::WhereIs("riak-http"));
   response.SetText(400, "this is Cellar's port for Riak's protobuf API; HTTP goes to the --riak-http address");
   co_return;
 }
@@ -97,8 +97,7 @@ Task<> RefuseHttp(net::HttpRequest& /*request*/, net::HttpResponse& response) {
 }  // namespace
 
 Task<> Serve(net::Connection& connection, Services& services) {
-  bool more = co_await connection.AwaitRequest();
-  if (more && net::LooksLikeHttp(connection.input())) {
+  if (net::LooksLikeHttp(connection.input())) {
     const net::HttpHandler handler = RefuseHttp;
     co_await net::ServeHttp(connection, handler);
     co_return;
@@ -108,7 +107,7 @@ Task<> Serve(net::Connection& connection, Services& services) {
   ++stats.pb_connections_open;
   const absl::Cleanup closed = [&stats] { --stats.pb_connections_open; };
   Session session(connection, services);
-  while (more) {
+  for (bool more = true; more;) {
     co_await session.ServeCall();
     if (connection.output().size() > kUnsentBytesMax) co_await connection.Flush({});
     more = connection.takes_requests();

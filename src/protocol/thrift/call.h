@@ -47,6 +47,8 @@ class Invocation {
 
   virtual ~Invocation() = default;
   virtual void Read(TProtocol& in) = 0;
+  // The table, for a call that names one plainly.
+  [[nodiscard]] virtual std::string_view table() const = 0;
   // Has no effect yet. The task, which answers the call, borrows `call` and this.
   virtual Plan Prepare(const Call& call) = 0;
 };
@@ -64,6 +66,12 @@ template <typename Arguments, auto Handler>
 class BoundInvocation final : public Invocation {
  public:
   void Read(TProtocol& in) override { arguments_.read(&in); }
+
+  [[nodiscard]] std::string_view table() const override {
+    if constexpr (requires { arguments_.table.data(); }) return arguments_.table;
+    if constexpr (requires { arguments_.tableName.data(); }) return arguments_.tableName;
+    return {};
+  }
 
   Plan Prepare(const Call& call) override {
     if constexpr (std::is_invocable_v<decltype(Handler), Arguments&>) {

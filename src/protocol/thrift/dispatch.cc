@@ -25,36 +25,44 @@ Reply& Dispatcher::ReplyIn(Encoding encoding) {
   return *reply;
 }
 
-Task<> Dispatcher::Refuse(const Envelope& envelope, Reply::Failure failure, std::string reason) {
+Task<> Dispatcher::Refuse(const Envelope& envelope, Reply::Failure failure, Error reason) {
+  monitor::Record record(connection_.client());
+  if (const ServiceMethod called = FindMethod(envelope); called.method) record.Name(*called.operation);
+  record.Fail(reason);
   co_await Settle();
   Reply& reply = ReplyIn(envelope.encoding);
   reply.Begin(envelope);
-  reply.Fail(failure, reason);
+  reply.Fail(failure, reason.what());
   reply.End();
 }
 
 Task<> Dispatcher::Accept(const Envelope& envelope, Spool& spooled, std::string_view direct) {
   const ServiceMethod called = FindMethod(envelope);
   if (!called.method) {
-    co_await Refuse(envelope, Reply::Failure::kUnknownMethod, "Invalid method name: " + Quoted(envelope.method));
+    const Error unknown(Code::kUnsupported, "Invalid method name: {}", Public(Quoted(envelope.method)));
+    co_await Refuse(envelope, Reply::Failure::kUnknownMethod, unknown);
     co_return;
   }
   if (called.service == Service::kThrift1) client_service_ = Service::kThrift1;
 
+  monitor::Record record(connection_.client());
+  record.Name(*called.operation);
   Lease memory(connection_.resources().requests);
   co_await connection_.resources().Admit(memory, spooled.size() + direct.size(), envelope.items);
   const std::unique_ptr<Invocation> invocation = called.method->make_invocation();
-  std::string unreadable;
+  std::optional<Error> unreadable;
   try {
     co_await Decode(envelope, spooled, direct, *invocation);
   } catch (const Error& error) {
-    unreadable = fmt::format("cannot read the arguments of {}: {}", envelope.method, error.what());
+    unreadable = Error(error.code(), "cannot read the arguments of {}: {}", Public(called.method->name), error.what());
   }
-  if (!unreadable.empty()) {
-    co_await Refuse(envelope, Reply::Failure::kProtocol, std::move(unreadable));
+  if (unreadable) {
+    record.Dismiss();
+    co_await Refuse(envelope, Reply::Failure::kProtocol, *unreadable);
     co_return;
   }
-  co_await Carry(envelope, called, *invocation);
+  record.SetSubject(invocation->table());
+  co_await Carry(envelope, called, *invocation, record);
   // A write's memory is accounted for only while the lease lasts.
   if (memory.bytes() != 0) co_await Settle();
 }
@@ -71,7 +79,8 @@ Task<> Dispatcher::Decode(const Envelope& envelope, Spool& spooled, std::string_
   spooled.Clear();
 }
 
-Task<> Dispatcher::Carry(const Envelope& envelope, const ServiceMethod& called, Invocation& invocation) {
+Task<> Dispatcher::Carry(const Envelope& envelope, const ServiceMethod& called, Invocation& invocation,
+                         monitor::Record& record) {
   const Call call{services_, connection_, ReplyIn(envelope.encoding), client_service_};
   std::optional<Invocation::Plan> plan;
   std::exception_ptr failure;
@@ -83,7 +92,7 @@ Task<> Dispatcher::Carry(const Envelope& envelope, const ServiceMethod& called, 
   }
   if (!failure && std::holds_alternative<RowCall>(*plan)) {
     auto& row_call = std::get<RowCall>(*plan);
-    WaitingWrite waiting{envelope, called, row_call.returns};
+    WaitingWrite waiting{envelope, called, row_call.returns, std::move(record)};
     co_await Queue(std::move(waiting), row_call);
     co_return;
   }
@@ -95,7 +104,7 @@ Task<> Dispatcher::Carry(const Envelope& envelope, const ServiceMethod& called, 
   } catch (...) {
     failure = std::current_exception();
   }
-  if (failure) ReportFailure(failure, called, call.reply);
+  if (failure) ReportFailure(failure, called, call.reply, record);
   call.reply.End();
 }
 
@@ -109,7 +118,7 @@ Task<> Dispatcher::Queue(WaitingWrite waiting, RowCall& row_call) {
 
 Task<> Dispatcher::Settle() {
   if (waiting_.empty()) co_return;
-  const std::vector<WaitingWrite> waiting = std::exchange(waiting_, {});
+  std::vector<WaitingWrite> waiting = std::exchange(waiting_, {});
   const std::vector<RowWrite> writes = std::exchange(waiting_writes_, {});
   const std::vector<WriteResult> results = co_await services_.tables.WriteEach(*waiting_table_, writes);
   for (size_t i = 0; i < waiting.size(); ++i) {
@@ -118,7 +127,7 @@ Task<> Dispatcher::Settle() {
     try {
       ReturnWriteResult(call, waiting[i].returns, writes[i].row, results[i]);
     } catch (...) {
-      ReportFailure(std::current_exception(), waiting[i].called, call.reply);
+      ReportFailure(std::current_exception(), waiting[i].called, call.reply, waiting[i].record);
     }
     call.reply.End();
   }

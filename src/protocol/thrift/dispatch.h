@@ -16,7 +16,7 @@ class Dispatcher {
   // goes to the connection's output. A write to one row may wait for more of its kind, until Settle().
   Task<> Accept(const Envelope& envelope, Spool& spooled, std::string_view direct);
   // Answers a call that will not be carried out.
-  Task<> Refuse(const Envelope& envelope, Reply::Failure failure, std::string reason);
+  Task<> Refuse(const Envelope& envelope, Reply::Failure failure, Error reason);
 
   // Carries out and answers the writes that are waiting. Call this before waiting for the client.
   Task<> Settle();
@@ -26,10 +26,11 @@ class Dispatcher {
     Envelope envelope;
     ServiceMethod called;
     RowCall::Returns returns;
+    monitor::Record record;
   };
 
   Task<> Decode(const Envelope& envelope, Spool& spooled, std::string_view direct, Invocation& invocation);
-  Task<> Carry(const Envelope& envelope, const ServiceMethod& called, Invocation& invocation);
+  Task<> Carry(const Envelope& envelope, const ServiceMethod& called, Invocation& invocation, monitor::Record& record);
   Task<> Queue(WaitingWrite waiting, RowCall& row_call);
   Reply& ReplyIn(Encoding encoding);
 

@@ -14,7 +14,7 @@ constexpr uint8_t kCompactStart = 0x82;
 constexpr size_t kMethodBytesMax = 255;
 
 [[noreturn]] void ThrowMalformed(std::string_view what) {
-  throw Error(Code::kInvalidArgument, "malformed Thrift message: {}", what);
+  throw Error(Code::kInvalidArgument, "malformed Thrift message: {}", Public(what));
 }
 
 size_t CheckedSize(uint64_t size) {

@@ -1,31 +1,36 @@
 #include "protocol/thrift/methods.h"
 
-#include <spdlog/spdlog.h>
-
 #include <unordered_map>
 
 #include "model/hbase_error.h"
+#include "monitor/operation.h"
 
 namespace cellar::thrift {
 namespace {
 
 // The methods of one name.
 struct Namesakes {
-  const Method* thrift1 = nullptr;
-  const Method* thrift2 = nullptr;
+  ServiceMethod thrift1;
+  ServiceMethod thrift2;
 };
 
 std::unordered_map<std::string_view, Namesakes> IndexMethods() {
   std::unordered_map<std::string_view, Namesakes> index;
   for (const auto table : {Thrift1ReadMethods(), Thrift1WriteMethods(), Thrift1SchemaMethods()}) {
-    for (const Method& method : table) index[method.name].thrift1 = &method;
+    for (const Method& method : table) {
+      index[method.name].thrift1 = {&method, Service::kThrift1, &monitor::OperationNamed("thrift1", method.name)};
+    }
   }
   for (const auto table :
        {Thrift2ReadMethods(), Thrift2WriteMethods(), Thrift2SchemaMethods(), Thrift2ClusterMethods()}) {
-    for (const Method& method : table) index[method.name].thrift2 = &method;
+    for (const Method& method : table) {
+      index[method.name].thrift2 = {&method, Service::kThrift2, &monitor::OperationNamed("thrift2", method.name)};
+    }
   }
   return index;
 }
+
+const auto kIndex = IndexMethods();
 
 // For a name that both services have, the types of the arguments tell.
 bool LooksLikeThrift1(const Envelope& call) {
@@ -42,7 +47,6 @@ void Report(const Error& error, const Method& method, Service service, Reply& re
   const Code code = error.code();
   const bool is_thrift1 = service == Service::kThrift1;
   const bool is_malformed = code == Code::kInvalidArgument || code == Code::kTooLarge;
-  if (code == Code::kCorruption || code == Code::kInternal) spdlog::error("{} failed: {}", method.name, error.what());
   if (code == Code::kScannerNotFound && method.throws_illegal_argument) {
     reply.Throw(2, fmt::format("{}: {}", is_thrift1 ? "scanner ID is invalid" : "Invalid scanner Id", error.what()),
                 {});
@@ -60,21 +64,20 @@ void Report(const Error& error, const Method& method, Service service, Reply& re
 }  // namespace
 
 ServiceMethod FindMethod(const Envelope& call) {
-  static const auto kIndex = IndexMethods();
   const auto entry = kIndex.find(call.method);
   if (entry == kIndex.end()) return {};
-  const auto [thrift1, thrift2] = entry->second;
-  if (!thrift2 || (thrift1 && LooksLikeThrift1(call))) return {thrift1, Service::kThrift1};
-  return {thrift2, Service::kThrift2};
+  const auto& [thrift1, thrift2] = entry->second;
+  return !thrift2.method || (thrift1.method && LooksLikeThrift1(call)) ? thrift1 : thrift2;
 }
 
-void ReportFailure(const std::exception_ptr& failure, const ServiceMethod& called, Reply& reply) {
+void ReportFailure(const std::exception_ptr& failure, const ServiceMethod& called, Reply& reply,
+                   monitor::Record& record) {
   try {
     std::rethrow_exception(failure);
-  } catch (const Error& error) {
+  } catch (const std::exception& thrown) {
+    const Error error = AsError(thrown);
+    record.Fail(error);
     Report(error, *called.method, called.service, reply);
-  } catch (const std::exception& other) {
-    Report(Error(Code::kInternal, "internal error: {}", other.what()), *called.method, called.service, reply);
   }
 }
 

@@ -37,7 +37,7 @@ class IncomingCall {
 
   void Refuse(const Error& error) {
     spooled_.Clear();
-    if (!refusal_) refusal_ = error.what();
+    if (!refusal_) refusal_ = error;
   }
 
   // A reply needs the method's name and sequence number.
@@ -48,7 +48,7 @@ class IncomingCall {
   }
 
   [[nodiscard]] bool complete() const { return framer_.complete(); }
-  [[nodiscard]] const std::optional<std::string>& refusal() const { return refusal_; }
+  [[nodiscard]] const std::optional<Error>& refusal() const { return refusal_; }
   Task<> Dispatch() { return dispatcher_.Accept(framer_.envelope(), spooled_, direct_); }
 
  private:
@@ -57,7 +57,7 @@ class IncomingCall {
   Framer framer_;
   Spool spooled_;
   std::string_view direct_;
-  std::optional<std::string> refusal_;
+  std::optional<Error> refusal_;
   bool refusal_sent_ = false;
 };
 
@@ -70,6 +70,7 @@ Task<bool> ServeStreamCall(net::Connection& connection, Dispatcher& dispatcher) 
       connection.Consume(call.Feed(connection.input()));
     } catch (const Error& error) {
       call.Refuse(error);
+      connection.client().NoteClosing(monitor::Closing::kBadRequest, error.for_log());
       malformed = true;
     }
     if (call.has_refusal_to_send()) co_await call.SendRefusal();
@@ -107,13 +108,16 @@ Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, ne
     call.Refuse(Error(Code::kInvalidArgument, "the body is not one whole Thrift message"));
   }
   response.headers.emplace_back("Content-Type", "application/x-thrift");
+  // The dispatcher keeps a record of each call that it answers.
+  if (!call.refusal() || call.has_refusal_to_send()) request.record->Dismiss();
   if (!call.refusal()) {
     co_await call.Dispatch();
     co_await dispatcher.Settle();
   } else if (call.has_refusal_to_send()) {
     co_await call.SendRefusal();
   } else {
-    response.SetText(400, *call.refusal());
+    request.NoteFailure(*call.refusal());
+    response.SetText(400, call.refusal()->what());
   }
 }
 
@@ -121,15 +125,14 @@ Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, ne
 
 Task<> Serve(net::Connection& connection, Services& services) {
   Dispatcher dispatcher(connection, services);
-  bool more = co_await connection.AwaitRequest();
-  if (more && net::LooksLikeHttp(connection.input())) {
+  if (net::LooksLikeHttp(connection.input())) {
     const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
       return ServeHttpCall(connection.resources(), dispatcher, request, response);
     };
     co_await net::ServeHttp(connection, handler);
     co_return;
   }
-  while (more) {
+  for (bool more = true; more;) {
     more = co_await ServeStreamCall(connection, dispatcher);
     if (more && connection.input().empty()) more = co_await connection.AwaitRequest();
   }
