@@ -9,6 +9,7 @@
 #include "cli/announce.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/hbase/hbase_engine.h"
+#include "monitor/figures.h"
 #include "monitor/port.h"
 #include "monitor/record.h"
 #include "net/announcer.h"
@@ -69,6 +70,21 @@ std::unique_ptr<Engine> OpenEngine(const ServeOptions& options, const MemoryPlan
       {*options.hbase, options.hbase_timeout, options.token_window, memory.row_cache, memory.rewrite_bytes_max}, pool);
 }
 
+void AddUsage(const MemoryPlan& memory, const net::Resources& resources, Scanners::Usage scanners,
+              monitor::Report& report) {
+  const SpoolSpace& spools = resources.spools;
+  report.Gauge("cellar_scanners", "Scanners that clients hold open.", scanners.open, {});
+  report.Gauge("cellar_memory_budget_bytes", "The value of --memory.", memory.total, {});
+  report.Memory("requests", resources.requests.used(), resources.requests.total());
+  report.Memory("spools", spools.memory.used(), spools.memory.total());
+  report.Memory("scanners", scanners.bytes, memory.scanners);
+  report.Gauge("cellar_spooled_bytes", "Requests and replies that have overflowed to disk.", spools.disk.used(), {});
+  std::error_code failure;
+  if (const auto space = std::filesystem::space(spools.directory, failure); !failure) {
+    report.Gauge("cellar_disk_free_bytes", "Free space where the data directory is.", space.available, {});
+  }
+}
+
 }  // namespace
 
 void Serve(const ServeOptions& options) {
@@ -88,6 +104,13 @@ void Serve(const ServeOptions& options) {
   const net::Resources resources{spools, requests, memory.request_bytes_max};
   net::Server server({UsableCores(), connections_max}, resources);
 
+  const monitor::Source figures([&](monitor::Report& report) {
+    report.Gauge("cellar_info", "Always 1.", 1,
+                 {{"version", CELLAR_VERSION}, {"engine", options.hbase ? "hbase" : "embedded"}});
+    monitor::AddCommonFigures(report);
+    report.Gauge("cellar_connections_limit", "The most that may be open, on all ports.", connections_max, {});
+    AddUsage(memory, resources, services.scanners.usage(), report);
+  });
   monitor::SetSlowTime(options.slow_time);
   Listening listening;
   const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve) {

@@ -10,7 +10,7 @@ import pytest
 from support import riak_pb
 from support.client import CallError, open_table, unique_name
 from support.logs import await_line
-from support.process import HOST, Server, serve_command
+from support.process import HOST, serve_command
 from support.raw import RawConnection, encode, frame
 from support.rest import RAW, Rest
 from support.riak import Riak
@@ -19,12 +19,6 @@ from support.waiting import PATIENCE_SECONDS
 SECRET = "hunter2"
 CLIENT = r"127\.0\.0\.1:\d+"
 THRIFT_CALL = ("getTableNames", {})
-
-
-@pytest.fixture
-def own(launch) -> Server:
-    """A server whose log no other test has used up."""
-    return launch()
 
 
 def ports_of(server):

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "engine/embedded/figures.h"
 #include "engine/embedded/no_wait_file_system.h"
 #include "engine/embedded/page_source.h"
 #include "engine/embedded/table_files.h"
@@ -40,8 +41,13 @@ class Listener final : public rocksdb::EventListener {
   explicit Listener(Database::Observers observers) : observers_(std::move(observers)) {}
 
   void OnCompactionCompleted(rocksdb::DB* /*db*/, const rocksdb::CompactionJobInfo& job) override {
-    observers_.on_compacted(std::chrono::microseconds(job.stats.elapsed_micros));
+    const std::chrono::microseconds duration(job.stats.elapsed_micros);
+    observers_.on_compacted(duration);
+    activity.compactions.Add(duration);
+    activity.compacted_bytes.Add(job.stats.total_output_bytes);
   }
+
+  void OnFlushCompleted(rocksdb::DB* /*db*/, const rocksdb::FlushJobInfo& /*job*/) override { activity.flushes.Add(); }
 
   void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status* status) override {
     observers_.on_failure(status->ToString());

@@ -3,9 +3,11 @@
 #include "base/budget.h"
 #include "base/thread_pool.h"
 #include "engine/embedded/data_directory.h"
+#include "engine/embedded/figures.h"
 #include "engine/embedded/options.h"
 #include "engine/embedded/store_keeper.h"
 #include "engine/engine.h"
+#include "monitor/report.h"
 
 namespace cellar::embedded {
 
@@ -51,6 +53,10 @@ class EmbeddedEngine final : public Engine {
   StoreKeeper keeper_;
   ThreadPool& pool_;
   Budget rewrite_budget_;
+  monitor::Source figures_{[this](monitor::Report& report) {
+    AddFigures(keeper_, report);
+    report.Memory("rewrites", rewrite_budget_.used(), rewrite_budget_.total());
+  }};
 };
 
 }  // namespace cellar::embedded

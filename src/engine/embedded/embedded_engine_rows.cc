@@ -5,6 +5,7 @@
 #include "engine/embedded/table_scanner.h"
 #include "engine/embedded/turns.h"
 #include "engine/embedded/write_group.h"
+#include "engine/traffic.h"
 
 namespace cellar::embedded {
 namespace {
@@ -43,6 +44,7 @@ void WriteNextGroup(WriteGroup& group, std::span<const RowWrite> writes, std::ve
 
 Task<> EmbeddedEngine::Read(const TableName& table, std::span<const Get> gets, RowSink& sink) {
   const std::shared_ptr<Store> store = keeper_.Borrow();
+  NoteReads(table, gets);
   RowGets reading(store, table, gets, sink);
   const auto work = [&](Effort& effort) { reading.Continue(effort); };
   co_await TakeTurns(pool_, work, &sink);
@@ -83,6 +85,7 @@ Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std
     co_await TakeTurns(pool_, work);
   }
   co_await store->syncer().RequireWritten(fence.sequence());
+  NoteWrites(table, writes, results);
   co_return results;
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/embedded/figures.h"
+
 namespace cellar::embedded {
 namespace {
 
@@ -90,10 +92,12 @@ void Syncer::Sync() {
   sync_soon_ = false;
   // A write is in the log before its sequence number is published.
   const Sequence covered = database_->GetLatestSequenceNumber();
+  const monitor::Clock::time_point start = monitor::Clock::now();
   if (const rocksdb::Status status = database_->FlushWAL(true); !status.ok()) {
     Fail(status.ToString());
     return;
   }
+  activity.syncs.Add(monitor::Clock::now() - start);
   durable_.store(covered, std::memory_order_release);
   ReleaseWaiters();
   database_.sync_record().Note(covered);

@@ -25,6 +25,9 @@ class TailCache {
   void Add(std::string_view key, std::string_view page);
   void Remove(std::string_view key) { cache_->Erase(key); }
 
+  [[nodiscard]] size_t used_bytes() const { return cache_->GetUsage(); }
+  [[nodiscard]] size_t bytes_max() const { return cache_->GetCapacity(); }
+
   // Compaction drops expired cells without telling the cache, and a longer TTL would show the difference. So a change
   // of families empties it, and so does the end of a compaction that began before that.
   void NoteFamilyChange();

@@ -10,6 +10,7 @@ Task<> Attempts::BackOff(Setback setback) {
   constexpr int kUnexplainedMax = 4;
   constexpr int kDoublingsMax = 7;
   constexpr std::chrono::milliseconds kFirstPause(4);
+  setbacks.Add();
   if (setback.kind() == Setback::Kind::kUnexplained && ++unexplained_ == kUnexplainedMax) {
     throw Error(Code::kUnavailable, "HBase failed: {}", setback.what());
   }

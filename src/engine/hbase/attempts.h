@@ -3,9 +3,12 @@
 #include <string>
 
 #include "engine/hbase/setback.h"
+#include "monitor/tally.h"
 #include "net/client_loop.h"
 
 namespace cellar::hbase {
+
+inline monitor::Counter setbacks;
 
 using Clock = net::ClientLoop::Clock;
 using Deadline = Clock::time_point;

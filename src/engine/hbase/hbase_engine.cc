@@ -1,8 +1,11 @@
 #include "engine/hbase/hbase_engine.h"
 
+#include "engine/hbase/attempts.h"
 #include "engine/hbase/row_gets.h"
 #include "engine/hbase/row_writes.h"
 #include "engine/hbase/table_scanner.h"
+#include "engine/traffic.h"
+#include "monitor/report.h"
 
 namespace cellar::hbase {
 namespace {
@@ -18,13 +21,16 @@ class HBaseEngine final : public Engine {
   Task<> Start() { return OnLoop(ReadClusterId()); }
 
   Task<> Read(const TableName& table, std::span<const Get> gets, RowSink& sink) override {
+    NoteReads(table, gets);
     return ReadRows(cluster_, table, gets, sink);
   }
   Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) override {
     co_return OpenTableScanner(cluster_, read_ahead_, table, std::move(scan));
   }
   Task<std::vector<WriteResult>> Write(const TableName& table, std::span<const RowWrite> writes) override {
-    return OnLoop(writes_.Write(table, writes));
+    std::vector<WriteResult> results = co_await OnLoop(writes_.Write(table, writes));
+    NoteWrites(table, writes, results);
+    co_return results;
   }
   Task<bool> TakesTokens(const TableName& table) override { return OnLoop(catalog_.TakesTokens(table)); }
   Task<> EnableTokens(const TableName& table) override { return OnLoop(catalog_.EnableTokens(table)); }
@@ -74,6 +80,11 @@ class HBaseEngine final : public Engine {
   Catalog catalog_{cluster_};
   RowWrites writes_{cluster_, catalog_};
   std::string cluster_id_;
+  monitor::Source figures_{[this](monitor::Report& report) {
+    report.Memory("read_ahead", read_ahead_.used(), read_ahead_.total());
+    report.Total("cellar_hbase_setbacks_total", "Attempts on the cluster that failed for a reason that may pass.",
+                 setbacks.Sum(), {});
+  }};
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ struct Route {
 // The first that fits wins.
 constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "health", "health", Needs::kNothing, CheckHealth},
+    {"GET", "metrics", "metrics", Needs::kRead, GetMetrics},
     {"GET", "bucket-types", "list_bucket_types", Needs::kAdmin, ListTypes},
     {"PUT", "bucket-types/*", "create_bucket_type", Needs::kAdmin, CreateType},
     {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},

@@ -13,8 +13,15 @@ Task<std::string_view> Call::ReadBody() const {
   co_return body_spool.memory();
 }
 
+void Call::SetContentType(std::string_view type) const {
+  response.headers.emplace_back("Content-Type", type);
+  response.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  response.headers.emplace_back("Cross-Origin-Resource-Policy", "same-origin");
+  response.headers.emplace_back("Cache-Control", "no-store");
+}
+
 void Call::SetJson(const boost::json::value& json) const {
-  response.headers.emplace_back("Content-Type", "application/json");
+  SetContentType("application/json");
   response.body.Append(boost::json::serialize(json));
 }
 

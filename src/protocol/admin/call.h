@@ -13,6 +13,8 @@ namespace cellar::admin {
 struct Call {
   // Brings the request's body into memory, where it stays until the handler returns.
   [[nodiscard]] Task<std::string_view> ReadBody() const;
+  // Also tells browsers to keep the reply to themselves, and not for long.
+  void SetContentType(std::string_view type) const;
   void SetJson(const boost::json::value& json) const;
 
   Services& services;

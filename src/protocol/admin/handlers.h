@@ -5,6 +5,9 @@
 // admin.cc says which request each of these answers.
 namespace cellar::admin {
 
+// metrics.cc
+Task<> GetMetrics(const Call& call);
+
 // setup.cc
 Task<> CheckHealth(const Call& call);
 Task<> ListTypes(const Call& call);
