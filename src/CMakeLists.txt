@@ -42,7 +42,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(cellar ${cli_sources})
 target_compile_definitions(cellar PRIVATE CELLAR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cellar PRIVATE cellar_embedded cellar_hbase cellar_admin cellar_rest cellar_riak_http cellar_riak_pb
-                                     cellar_thrift CLI11::CLI11)
+                                     cellar_thrift CLI11::CLI11 tomlplusplus::tomlplusplus)
 if(NOT CELLAR_SANITIZERS)
   target_link_libraries(cellar PRIVATE ${JEMALLOC_LIBRARY})
 endif()

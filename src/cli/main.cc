@@ -18,6 +18,7 @@ int Main(int argc, char** argv) {
   app.require_subcommand(1);
   AddServeCommand(app);
   AddAdminCommands(app);
+  IgnoreVariablesOfOtherCommands(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,8 +1,5 @@
 #include "cli/options.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
-
 #include "base/error.h"
 #include "cli/secret.h"
 
@@ -21,11 +18,8 @@ CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::st
 
 void AddCredentials(CLI::App& command, const std::string& prefix, net::Credentials& credentials) {
   const auto flag = [&prefix](const char* name) { return "--" + prefix + name; };
-  const auto variable = [](const std::string& name) {
-    return "CELLAR_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
-  };
   const auto set_password = [&credentials](const std::string& path) { credentials.password = ReadPasswordFile(path); };
-  const std::string password_variable = variable(prefix + "password");
+  const std::string password_variable = VariableOf(prefix + "password");
   const auto set_user = [&credentials, password_variable](const std::string& name) {
     credentials.user = name;
     if (!credentials.password.empty()) return;
@@ -50,7 +44,7 @@ void AddCredentials(CLI::App& command, const std::string& prefix, net::Credentia
            command.add_flag(flag("send-clear-password"), credentials.allows_clear_password,
                             "Send the password to another machine without TLS"),
        }) {
-    option->envname(variable(option->get_lnames().front()))->group("Logging in");
+    option->envname(VariableOf(option->get_lnames().front()))->group("Logging in");
   }
 }
 
@@ -61,6 +55,7 @@ void AddRemote(CLI::App& command, Port port, Remote& remote) {
   AddParsed(command, admin ? "--admin" : "--thrift", admin ? "The server's admin port" : "The server's Thrift port",
             set)
       ->type_name("HOST:PORT")
+      ->envname(VariableOf(admin ? "admin" : "thrift"))
       ->default_str(remote.address.text());
   AddCredentials(command, "", remote.credentials);
 }

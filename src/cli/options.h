@@ -14,6 +14,14 @@ using OptionParser = std::function<void(const std::string&)>;
 // An Error that `parse` throws is reported as a wrong use of the option.
 CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::string& about, OptionParser parse);
 
+// CELLAR_RIAK_HTTP for riak-http.
+std::string VariableOf(const std::string& option_name);
+// Lets every option of the command come from its variable, or else from the file that --config names. It must be the
+// command's first option, as the others' callbacks run after its own.
+void AddConfiguration(CLI::App& command);
+// CLI11 reads the variables, and runs the callbacks, of commands that were not chosen too. Call it last.
+void IgnoreVariablesOfOtherCommands(CLI::App& app);
+
 enum class Port : uint8_t { kAdmin, kThrift };
 
 // The options that say who the caller is and whom it trusts. Their names begin with `prefix`, such as "peer-".

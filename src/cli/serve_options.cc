@@ -51,6 +51,7 @@ void AddHBase(CLI::App& command, ServeOptions& options) {
 void AddServeCommand(CLI::App& app) {
   const auto options = std::make_shared<ServeOptions>();
   CLI::App& command = *app.add_subcommand("serve", "Run the server until SIGTERM");
+  AddConfiguration(command);
   const CLI::Option* const data =
       command.add_option("--data", options->data, "Data directory, created if missing; with --hbase, for spools only")
           ->type_name("DIR")

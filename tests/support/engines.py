@@ -1,7 +1,7 @@
 """A pytest plugin that chooses the engine under every server of the run.
 
-`--engine hbase` starts a cluster, which all the workers share. With CELLAR_HBASE set to a zk:// address, the run uses
-that cluster instead. So on HBase a new server is not an empty one, and tests keep to names of their own.
+`--engine hbase` starts a cluster, which all the workers share. With CELLAR_TEST_HBASE set to a zk:// address, the run
+uses that cluster instead. So on HBase a new server is not an empty one, and tests keep to names of their own.
 """
 
 import os
@@ -22,6 +22,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "embedded_only(reason): is skipped on HBase")
+    for variable in {"CELLAR_HBASE", "CELLAR_CONFIG"} & os.environ.keys():
+        raise pytest.UsageError(
+            f"{variable} would configure every server; a cluster for tests goes in {HBASE_VARIABLE}"
+        )
     if config.getoption("engine") == "embedded":
         os.environ.pop(HBASE_VARIABLE, None)
 

@@ -13,7 +13,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("CELLAR_BINARY", REPOSITORY / "build" / "cellar"))
 HOST = "127.0.0.1"
 MIB = 1 << 20
-HBASE_VARIABLE = "CELLAR_HBASE"
+HBASE_VARIABLE = "CELLAR_TEST_HBASE"
 
 
 def hbase_url() -> str | None:
