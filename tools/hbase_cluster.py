@@ -21,10 +21,14 @@ SOURCES = Path(__file__).resolve().with_name("hbase")
 BUILD = SOURCES.parents[1] / "build" / "hbase"
 JARS = BUILD / "jars"
 START_SECONDS_MAX = 180
+# A stalled server is never given up. One that comes back on its port is recovered without this wait.
+SESSION_MS = 600_000
+LOG_LINES_SHOWN = 30
 
 JAVA_OPTIONS = [
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
+    "-XX:+ExitOnOutOfMemoryError",
     "-Djava.net.preferIPv4Stack=true",
     "-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
     f"-Dlog4j.configuration={(SOURCES / 'log4j.properties').as_uri()}",
@@ -43,8 +47,7 @@ SETTINGS: Mapping[str, object] = {
     "hbase.unsafe.regionserver.hostname": "localhost",
     "hbase.master.info.port": -1,
     "hbase.regionserver.info.port": -1,
-    # Long enough for a busy machine. A server that comes back on its port is recovered without this wait.
-    "zookeeper.session.timeout": 30_000,
+    "zookeeper.session.timeout": SESSION_MS,
     "hbase.master.wait.on.regionservers.mintostart": 2,
     "hbase.master.wait.on.regionservers.maxtostart": 2,
     # These two pauses, which gather work into batches, are most of the time that a schema change takes.
@@ -61,10 +64,14 @@ class Tuning:
     settings: Mapping[str, object]
 
 
-# Starts quickly, and holds a thousand small tables.
+# Starts quickly, and holds thousands of small tables.
 LIGHT = Tuning(
-    ["-Xmx1g", "-XX:TieredStopAtLevel=1"],
+    ["-Xmx4g", "-XX:TieredStopAtLevel=1"],
     {
+        # Tables that nobody uses any more fill these two, which by default leave only a fifth of the heap for calls.
+        "hbase.regionserver.global.memstore.size": 0.1,
+        "hfile.block.cache.size": 0.04,
+        "hbase.regionserver.global.memstore.size.lower.limit": 0.7,
         "hbase.hregion.memstore.mslab.enabled": "false",
         "hbase.regionserver.enable.table.latencies": "false",
         "hbase.regionserver.enable.table.query.meter": "false",
@@ -141,12 +148,25 @@ class Daemon:
             command = ["setpriv", "--pdeathsig", "KILL", *self._command]
             self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
+    def _output(self) -> bytes:
+        return self.log.read_bytes()[self._log_offset :]
+
+    def end_of_log(self) -> str:
+        """Without the frames of stack traces, which would crowd out the reason."""
+        lines = [line for line in self._output().decode(errors="replace").splitlines() if not line.startswith("\t")]
+        return "\n".join(line[:300] for line in lines[-LOG_LINES_SHOWN:])
+
+    def obituary(self) -> str | None:
+        """If it has died without being killed."""
+        if self._process is None or self.running:
+            return None
+        return f"{self.name} died with status {self._process.returncode}. Its log ends:\n{self.end_of_log()}"
+
     def await_ready(self) -> None:
         deadline = time.monotonic() + START_SECONDS_MAX
-        while self._ready_line not in (output := self.log.read_bytes()[self._log_offset :]):
+        while self._ready_line not in self._output():
             if not self.running or time.monotonic() > deadline:
-                last_lines = output.decode(errors="replace").splitlines()[-30:]
-                raise ClusterError("\n".join([f"{self.name} did not start:", *last_lines]))
+                raise ClusterError(f"{self.name} did not start:\n{self.end_of_log()}")
             time.sleep(0.1)
 
     def start(self) -> None:
@@ -158,6 +178,7 @@ class Daemon:
         if self._process:
             self._process.kill()
             self._process.wait()
+            self._process = None
 
 
 class Cluster:
@@ -182,6 +203,7 @@ class Cluster:
             "admin.enableServer": "false",
             "forceSync": "no",
             "maxClientCnxns": 0,
+            "maxSessionTimeout": SESSION_MS,
             "preAllocSize": 1024,
             "tickTime": 2000,
         }
@@ -233,6 +255,9 @@ class Cluster:
             self.kill()
             raise
 
+    def obituaries(self) -> str:
+        return "\n\n".join(filter(None, (daemon.obituary() for daemon in self.daemons)))
+
     def kill(self) -> None:
         for daemon in reversed(self.daemons):
             daemon.kill()
@@ -252,6 +277,7 @@ def supervise(cluster: Cluster) -> None:
         dead = [daemon for daemon in cluster.daemons if not daemon.running]
         # All are launched first, since a master and its region servers wait for each other.
         for daemon in dead:
+            print(daemon.obituary(), file=sys.stderr)
             daemon.launch()
         for daemon in dead:
             daemon.await_ready()

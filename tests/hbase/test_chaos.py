@@ -37,6 +37,8 @@ def _late_answers_fail(monkeypatch: pytest.MonkeyPatch) -> None:
 def cluster(tmp_path: Path) -> Iterator[Cluster]:
     with Cluster(tmp_path, replace(LIGHT, settings={**LIGHT.settings, **SHORT_LEASES})) as own:
         yield own
+        if text := own.obituaries():
+            pytest.fail(text)
 
 
 @pytest.fixture

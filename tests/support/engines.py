@@ -14,6 +14,7 @@ from support.process import HBASE_VARIABLE, REPOSITORY, hbase_url
 from tools.hbase_cluster import Cluster
 
 TESTS = REPOSITORY / "tests"
+CLUSTER = pytest.StashKey[Cluster]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -40,6 +41,22 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         cluster.start()
         session.config.add_cleanup(cluster.kill)
         os.environ[HBASE_VARIABLE] = cluster.zk_url
+        session.config.stash[CLUSTER] = cluster
+
+
+def obituaries(config: pytest.Config) -> str:
+    return config.stash[CLUSTER].obituaries() if CLUSTER in config.stash else ""
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if obituaries(session.config):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    if text := obituaries(config):
+        terminalreporter.section("the HBase cluster failed", red=True)
+        terminalreporter.line(text)
 
 
 def pytest_report_header() -> str:

@@ -9,6 +9,7 @@ namespace {
 
 // A server queues 300 calls by default, for all its clients.
 constexpr int kCallsMax = 16;
+constexpr size_t kAwaitedBytesMax = 48 * kMiB;
 // So many are worth a call of their own, without waiting for more.
 constexpr size_t kActionsEnough = 8;
 constexpr std::chrono::microseconds kPatience(1000);
@@ -21,7 +22,7 @@ constexpr size_t kConditionWeight = kWeightMax / 9;
 
 size_t WeightOf(const Action& action) {
   return (action.condition.empty() ? kActionWeight : kConditionWeight) + action.condition.size() + action.cells.size() +
-         action.get.size() + action.expected_reply_bytes;
+         action.get.size();
 }
 
 }  // namespace
@@ -30,6 +31,12 @@ void Batcher::Submit(Submission& submission) {
   submission.done.Add();
   waiting_.push_back(&submission);
   FlushSoon();
+}
+
+bool Batcher::is_full() const { return calls_ == kCallsMax || awaited_bytes_ >= kAwaitedBytesMax; }
+
+size_t Batcher::ReplyBytesOf(const Action& action) const {
+  return std::max(action.expected_reply_bytes, recent_reply_bytes_);
 }
 
 // After the work that is ready on the loop, which may add to the batch.
@@ -43,14 +50,14 @@ void Batcher::FlushSoon() {
 
 void Batcher::Flush(bool is_overdue) {
   for (bool goes_on = is_overdue || calls_ == 0 || waiting_.size() >= kActionsEnough;
-       goes_on && !waiting_.empty() && calls_ < kCallsMax;) {
+       goes_on && !waiting_.empty() && !is_full();) {
     Send(TakeBatch());
   }
   if (waiting_.empty() || std::exchange(timer_is_set_, true)) return;
-  const bool is_full = calls_ == kCallsMax;
-  loop_.At(is_full ? Clock::now() + kExpiryInterval : last_sent_ + kPatience, [this, is_full] {
+  const bool was_full = is_full();
+  loop_.At(was_full ? Clock::now() + kExpiryInterval : last_sent_ + kPatience, [this, was_full] {
     timer_is_set_ = false;
-    if (is_full) ExpireWaiting();
+    if (was_full) ExpireWaiting();
     Flush(Clock::now() >= last_sent_ + kPatience);
   });
 }
@@ -60,7 +67,7 @@ std::vector<Submission*> Batcher::TakeBatch() {
   size_t weight = 0;
   for (; !waiting_.empty(); waiting_.pop_front()) {
     Submission* const next = waiting_.front();
-    weight += next->is_alone ? kWeightMax : WeightOf(next->action);
+    weight += next->is_alone ? kWeightMax : WeightOf(next->action) + ReplyBytesOf(next->action);
     if (!batch.empty() && (weight > kWeightMax || !AreClose(next->deadline, batch.front()->deadline))) break;
     batch.push_back(next);
   }
@@ -68,11 +75,17 @@ std::vector<Submission*> Batcher::TakeBatch() {
 }
 
 Detached Batcher::Send(std::vector<Submission*> batch) {
+  size_t expected_bytes = 0;
+  for (const Submission* submission : batch) expected_bytes += ReplyBytesOf(submission->action);
   ++calls_;
+  awaited_bytes_ += expected_bytes;
   last_sent_ = Clock::now();
-  co_await SendTogether(connections_, batch);
+  const size_t bytes_each = co_await SendTogether(connections_, batch);
 
-  if (calls_-- == kCallsMax) loop_.Post([this] { Flush(true); });
+  recent_reply_bytes_ = std::max(bytes_each, recent_reply_bytes_ - (recent_reply_bytes_ / 8));
+  if (is_full()) loop_.Post([this] { Flush(true); });
+  --calls_;
+  awaited_bytes_ -= expected_bytes;
   FlushSoon();
   for (Submission* submission : batch) submission->done.Finish();
 }

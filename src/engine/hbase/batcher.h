@@ -8,6 +8,9 @@ namespace cellar::hbase {
 
 // Gathers the reads, or the writes, that wait for one server into Multi calls. While the server is idle an action
 // leaves at once. Otherwise it waits, for a moment at most, to go with others: that is several times cheaper for HBase.
+//
+// A server builds each reply whole in its memory, and a call cannot ask for a limit. So the recent replies are taken
+// as a forecast, and while they are large the calls are smaller and fewer.
 class Batcher {
  public:
   Batcher(net::ClientLoop& loop, Connections& connections) : loop_(loop), connections_(connections) {}
@@ -16,6 +19,8 @@ class Batcher {
   void Submit(Submission& submission);
 
  private:
+  [[nodiscard]] bool is_full() const;
+  [[nodiscard]] size_t ReplyBytesOf(const Action& action) const;
   void FlushSoon();
   void Flush(bool is_overdue);
   std::vector<Submission*> TakeBatch();
@@ -26,6 +31,10 @@ class Batcher {
   Connections& connections_;
   std::deque<Submission*> waiting_;
   int calls_ = 0;
+  // What the calls in flight are expected to bring.
+  size_t awaited_bytes_ = 0;
+  // For one action. It rises at once and falls slowly.
+  size_t recent_reply_bytes_ = 0;
   Deadline last_sent_;
   bool flush_is_posted_ = false;
   bool timer_is_set_ = false;

@@ -60,7 +60,7 @@ Task<> Cluster::Perform(KnownTable& table, Action& action, Deadline deadline) {
 Task<> Cluster::Attempt(KnownTable& table, Action& action, Deadline deadline, bool& is_alone) {
   LocationPointer location = table.locations.Find({action.row});
   if (!location) location = co_await Locate(table, {action.row}, deadline);
-  Server& server = servers_.try_emplace(location->server_text, loop_, connections_).first->second;
+  Server& server = ServerOf(*location);
   action.accumulated = {};
   action.found.reset();
   Submission submission{action, *location, deadline, is_alone};

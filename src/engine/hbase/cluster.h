@@ -62,6 +62,9 @@ class Cluster {
   // not, unless it is repeatable.
   Task<> Perform(KnownTable& table, Action& action, Deadline deadline);
 
+  // A scan takes one of these while it waits for a page from the location's server.
+  Budget& PageTurns(const Location& location) { return ServerOf(location).page_turns; }
+
  private:
   struct Server {
     Server(net::ClientLoop& loop, Connections& connections) : reads(loop, connections), writes(loop, connections) {}
@@ -69,8 +72,13 @@ class Cluster {
     // Apart, so that a stalled log holds up no read.
     Batcher reads;
     Batcher writes;
+    // A server has 30 threads for calls by default. More pages than that would only pile up in its memory.
+    Budget page_turns{32};
   };
 
+  Server& ServerOf(const Location& location) {
+    return servers_.try_emplace(location.server_text, loop_, connections_).first->second;
+  }
   Task<LocationPointer> LookUp(KnownTable& table, Place place, Deadline deadline);
   Task<> Attempt(KnownTable& table, Action& action, Deadline deadline, bool& is_alone);
 

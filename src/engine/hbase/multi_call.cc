@@ -125,12 +125,13 @@ std::exception_ptr FailureOfCall(size_t writing_parts) {
 
 }  // namespace
 
-Task<> SendTogether(Connections& connections, std::span<Submission*> submissions) {
+Task<size_t> SendTogether(Connections& connections, std::span<Submission*> submissions) {
   const std::vector<Part> parts = PartsOf(submissions);
   pb::MultiRequest multi;
   std::string cells;
   for (const Part& part : parts) Add(part, *multi.add_region_actions(), cells);
   const Deadline deadline = std::ranges::min(submissions, {}, &Submission::deadline)->deadline;
+  size_t bytes_each = 0;
   try {
     pb::MultiResponse response;
     Request request{"Multi", multi, deadline, cells};
@@ -139,18 +140,21 @@ Task<> SendTogether(Connections& connections, std::span<Submission*> submissions
       request.reply_bytes_max = limit_of(std::ranges::max(submissions, {}, limit_of));
     }
     Cells block = co_await connections.Call(*submissions.front()->location.server, Service::kData, request, response);
+    bytes_each = (block.block.size() + response.ByteSizeLong()) / submissions.size();
     if (std::cmp_not_equal(response.region_outcomes_size(), parts.size())) ThrowMalformedReply("a list of results");
     for (int index = 0; const Part& part : parts) {
       const RegionOutcome& region = response.region_outcomes(index++);
       part.is_of_gets ? TakeGets(part, region, block) : TakeWrites(part, region);
     }
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (const auto* oversized = dynamic_cast<const OversizedReply*>(&error)) bytes_each = oversized->bytes();
     const std::exception_ptr failure = FailureOfCall(std::ranges::count(parts, false, &Part::is_of_gets));
     for (Submission* submission : submissions) {
       submission->failure = failure;
       submission->shares_failure = submissions.size() > 1;
     }
   }
+  co_return bytes_each;
 }
 
 }  // namespace cellar::hbase

@@ -28,6 +28,8 @@ struct Submission {
 //
 // Every write is atomic for HBase, which can fail any other batch after applying part of it. Unconditional writes to
 // one region are atomic together, and so share one record of the log.
-Task<> SendTogether(Connections& connections, std::span<Submission*> submissions);
+//
+// Returns about how large each action's reply was: their average, or all of a reply that had to be thrown away.
+Task<size_t> SendTogether(Connections& connections, std::span<Submission*> submissions);
 
 }  // namespace cellar::hbase

@@ -99,6 +99,8 @@ Task<RegionScan::Page> RegionScan::Attempt(int64_t rows, bool are_last, Deadline
   pb::ScanResponse response;
   Cells cells;
   try {
+    Lease turn(cluster_.PageTurns(*location));
+    co_await turn.WaitFor(1);
     Request request{"Scan", scan, deadline};
     // A filter that judges whole rows keeps the server from cutting them.
     request.reply_bytes_max = cluster_.options().held_row_bytes_max;

@@ -186,9 +186,7 @@ bool RpcConnection::AdmitLarge(std::string_view start, size_t size) {
   if (found == pending_.end()) return false;
   Pending& call = *found->second;
   if (size <= call.reply_bytes_max) return true;
-  call.failure = std::make_exception_ptr(Error(
-      Code::kTooLarge, "the cells to be read take {} bytes, over the limit of {}; name fewer columns or raise --memory",
-      size, call.reply_bytes_max));
+  call.failure = std::make_exception_ptr(OversizedReply(size, call.reply_bytes_max));
   pending_.erase(found);
   call.done.Finish();
   return false;

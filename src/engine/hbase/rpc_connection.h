@@ -23,7 +23,7 @@ struct Request {
   std::string_view cells{};
   // Such calls have threads of their own on a server, so that it can be found however busy it is.
   bool is_for_meta = false;
-  // A longer reply is thrown away as it arrives, and the call fails with kTooLarge.
+  // A longer reply is thrown away as it arrives, and the call fails with OversizedReply.
   size_t reply_bytes_max = std::numeric_limits<size_t>::max();
 };
 

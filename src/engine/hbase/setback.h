@@ -27,6 +27,21 @@ class Setback : public Error {
   Kind kind_;
 };
 
+// A reply that was thrown away as it arrived.
+class OversizedReply : public Error {
+ public:
+  OversizedReply(size_t bytes, size_t limit)
+      : Error(Code::kTooLarge,
+              "the cells to be read take {} bytes, over the limit of {}; name fewer columns or raise --memory", bytes,
+              limit),
+        bytes_(bytes) {}
+
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+
+ private:
+  size_t bytes_;
+};
+
 // A Setback or an Error, for a Java exception's class and its message or stack trace.
 std::exception_ptr FailureOf(std::string_view java_class, std::string_view text);
 
