@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,8 @@ struct CellView {
   std::string_view qualifier;
   Timestamp timestamp = 0;
   std::string_view value;
+  // The lifetime that it was given of its own. Only a read without a filter is sure to tell.
+  std::optional<int64_t> ttl_ms{};
 };
 
 struct Cell {

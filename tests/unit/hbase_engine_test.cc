@@ -23,8 +23,8 @@ TEST(CellBlock, CellsComeBackAsTheyWentIn) {
   const RowCell first = TakeCell(row);
   EXPECT_EQ(std::tuple(first.cell.family, first.cell.qualifier, first.cell.timestamp, first.cell.value),
             std::tuple("f", "", 7, "one"));
-  EXPECT_EQ(first.ttl_ms(), 1500);
-  EXPECT_EQ(TakeCell(row).ttl_ms(), std::nullopt);
+  EXPECT_EQ(first.cell.ttl_ms, 1500);
+  EXPECT_EQ(TakeCell(row).cell.ttl_ms, std::nullopt);
   EXPECT_TRUE(row.empty());
 }
 

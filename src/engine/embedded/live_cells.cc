@@ -53,6 +53,7 @@ const CellView* LiveCells::Find() {
       Pop();
     } else {
       cell_ = {family.name, cell->qualifier, cell->timestamp, cell->value};
+      if (cell->ttl_ms != kNoTtl) cell_.ttl_ms = cell->ttl_ms;
       has_cell_ = true;
       return &cell_;
     }

@@ -29,16 +29,15 @@ std::string_view TakeSized(std::string_view& in) {
   return Take(in, TakeNumber<Length>(in));
 }
 
-}  // namespace
-
-std::optional<int64_t> RowCell::ttl_ms() const {
-  if (tags.empty()) return std::nullopt;
-  for (std::string_view rest = tags; !rest.empty();) {
-    const std::string_view tag = TakeSized<uint16_t>(rest);
+std::optional<int64_t> LifetimeIn(std::string_view tags) {
+  while (!tags.empty()) {
+    const std::string_view tag = TakeSized<uint16_t>(tags);
     if (tag.size() == kTtlTagBytes && tag.front() == kTtlTag) return ReadBigEndian<int64_t>(tag.substr(1));
   }
   return std::nullopt;
 }
+
+}  // namespace
 
 Cells Cells::Owning(std::string block) {
   const auto owner = std::make_shared<const std::string>(std::move(block));
@@ -74,7 +73,7 @@ RowCell TakeCell(std::string_view& block) {
   std::string_view key = Take(bytes, key_bytes);
   RowCell taken;
   taken.cell.value = Take(bytes, value_bytes);
-  if (!bytes.empty()) taken.tags = TakeSized<uint16_t>(bytes);
+  if (!bytes.empty()) taken.cell.ttl_ms = LifetimeIn(TakeSized<uint16_t>(bytes));
   taken.row = TakeSized<uint16_t>(key);
   taken.cell.family = TakeSized<uint8_t>(key);
   taken.cell.qualifier = Take(key, key.size() - kKeyEndBytes);

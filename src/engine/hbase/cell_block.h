@@ -25,10 +25,6 @@ enum class CellType : uint8_t {
 struct RowCell {
   std::string_view row;
   CellView cell;
-  std::string_view tags;
-
-  // The lifetime that the cell was given of its own.
-  [[nodiscard]] std::optional<int64_t> ttl_ms() const;
 };
 
 // Part of a block, and what keeps its bytes alive.

@@ -40,7 +40,7 @@ LocationPointer LocationIn(std::string_view cells) {
   auto location = std::make_shared<Location>();
   pb::RegionInfo info;
   while (!cells.empty()) {
-    const auto [row, cell, tags] = TakeCell(cells);
+    const auto [row, cell] = TakeCell(cells);
     location->region.name = row;
     if (cell.qualifier == "regioninfo") {
       const std::string message(cell.value.substr(std::min(kMagic.size(), cell.value.size())));

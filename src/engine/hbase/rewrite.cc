@@ -93,11 +93,10 @@ class Rewriter {
     stored_.clear();
     hidden_.clear();
     while (!block.empty()) {
-      const RowCell taken = TakeCell(block);
-      const CellView& cell = taken.cell;
+      const CellView cell = TakeCell(block).cell;
       StoredCells& cells = cell.family == kTokenFamily ? hidden_ : stored_;
       cells.emplace_hint(cells.end(), Column{std::string(cell.family), std::string(cell.qualifier)},
-                         Version{cell.timestamp, std::string(cell.value), taken.ttl_ms()});
+                         Version{cell.timestamp, std::string(cell.value), cell.ttl_ms});
     }
   }
 
