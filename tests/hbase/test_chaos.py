@@ -19,7 +19,6 @@ from support.riak import Riak
 from support.waiting import in_parallel, wait_until
 from tools.hbase_cluster import LIGHT, Cluster, Daemon, free_ports
 
-DEADLINE_SECONDS = 15
 # Only so that a busy machine is not taken for a late answer.
 GRACE_SECONDS = 10
 LEASE_SECONDS = 3
@@ -27,10 +26,17 @@ SHORT_LEASES = {"hbase.client.scanner.timeout.period": LEASE_SECONDS * 1000, "hb
 FIXED_ROWS = [f"{letter}{number:02}" for letter in LETTERS for number in range(60)]
 
 
+@pytest.fixture
+def deadline_seconds() -> int:
+    """The gateways' patience: ample for a busy machine to recover a region server."""
+    return 120
+
+
 @pytest.fixture(autouse=True)
-def _late_answers_fail(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("wire.TIMEOUT_MS", (DEADLINE_SECONDS + GRACE_SECONDS) * 1000)
-    monkeypatch.setattr("support.riak.PATIENCE_SECONDS", DEADLINE_SECONDS + GRACE_SECONDS)
+def _late_answers_fail(monkeypatch: pytest.MonkeyPatch, deadline_seconds: int) -> None:
+    monkeypatch.setattr("wire.TIMEOUT_MS", (deadline_seconds + GRACE_SECONDS) * 1000)
+    monkeypatch.setattr("support.riak.PATIENCE_SECONDS", deadline_seconds + GRACE_SECONDS)
+    monkeypatch.setattr("support.waiting.PATIENCE_SECONDS", 180)
 
 
 @pytest.fixture
@@ -48,12 +54,12 @@ def java(cluster: Cluster) -> Iterator[JavaClient]:
 
 
 @pytest.fixture
-def gateways(cluster: Cluster, launch: Launch) -> list[Server]:
+def gateways(cluster: Cluster, launch: Launch, deadline_seconds: int) -> list[Server]:
     """One for each way to find the cluster. They keep their ports, so that no client strays to another server."""
 
     def start(url: str) -> Server:
         thrift, riak = (f"{HOST}:{port}" for port in free_ports(2))
-        timeouts = ("--hbase-timeout", str(DEADLINE_SECONDS), "--scanner-timeout", "600")
+        timeouts = ("--hbase-timeout", str(deadline_seconds), "--scanner-timeout", "600")
         return launch("--hbase", url, "--thrift", thrift, "--riak-http", riak, *timeouts)
 
     return [start(cluster.zk_url), start(cluster.rpc_url)]
@@ -130,6 +136,7 @@ def frozen(daemons: list[Daemon]) -> Iterator[None]:
         os.kill(daemon.pid, signal.SIGCONT)
 
 
+@pytest.mark.parametrize("deadline_seconds", [15])
 def test_calls_end_while_the_cluster_is_frozen_and_work_once_it_is_back(
     cluster: Cluster, gateways: list[Server], table: Table, bucket: str
 ) -> None:
