@@ -37,12 +37,13 @@ target_compile_definitions(cellar_rest PRIVATE CELLAR_VERSION="${PROJECT_VERSION
 add_layer(cellar_riak_http protocol/riak_http cellar_service cellar_net simdjson::simdjson)
 add_layer(cellar_riak_pb protocol/riak_pb cellar_service cellar_net riak_messages)
 add_layer(cellar_thrift protocol/thrift cellar_service cellar_net thrift1_messages thrift2_messages absl::inlined_vector)
+add_layer(cellar_row_commands cli/rows cellar_net cellar::client simdjson::simdjson absl::flat_hash_set ${CSV_LIBRARY})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(cellar ${cli_sources})
 target_compile_definitions(cellar PRIVATE CELLAR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cellar PRIVATE cellar_embedded cellar_hbase cellar_admin cellar_rest cellar_riak_http cellar_riak_pb
-                                     cellar_thrift CLI11::CLI11 tomlplusplus::tomlplusplus)
+                                     cellar_thrift cellar_row_commands CLI11::CLI11 tomlplusplus::tomlplusplus)
 if(NOT CELLAR_SANITIZERS)
   target_link_libraries(cellar PRIVATE ${JEMALLOC_LIBRARY})
 endif()

@@ -1,6 +1,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "cli/exit.h"
 #include "cli/options.h"
 
 // Read by jemalloc. Freed memory goes back to the system within a second, even when the server is idle.
@@ -17,6 +18,7 @@ int Main(int argc, char** argv) {
   app.set_version_flag("--version", "cellar " CELLAR_VERSION);
   app.require_subcommand(1);
   AddServeCommand(app);
+  AddRowCommands(app);
   AddAdminCommands(app);
   IgnoreVariablesOfOtherCommands(app);
   try {
@@ -35,6 +37,7 @@ int main(int argc, char** argv) {
     return cellar::Main(argc, argv);
   } catch (const std::exception& failure) {
     std::cerr << "cellar: " << failure.what() << '\n';
-    return 1;
+    const auto* const known = dynamic_cast<const cellar::CommandFailure*>(&failure);
+    return static_cast<int>(known ? known->exit : cellar::Exit::kFailed);
   }
 }

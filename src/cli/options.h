@@ -30,6 +30,7 @@ void AddCredentials(CLI::App& command, const std::string& prefix, net::Credentia
 void AddRemote(CLI::App& command, Port port, Remote& remote);
 
 void AddServeCommand(CLI::App& app);
+void AddRowCommands(CLI::App& app);
 void AddAdminCommands(CLI::App& app);
 
 }  // namespace cellar
