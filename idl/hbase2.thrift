@@ -487,6 +487,9 @@ service THBaseService {
 
   // Cellar's own calls, which HBase's gateway answers with "unknown method".
 
+  // The calls that follow on this connection are the user's.
+  void cellarLogIn(1: required binary user, 2: required binary password) throws (1: TIOError io)
+
   TCellarInfo cellarInfo() throws (1: TIOError io)
 
   bool cellarTakesTokens(1: required binary table) throws (1: TIOError io)

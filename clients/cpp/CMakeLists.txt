@@ -10,6 +10,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(Threads REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CELLAR_THRIFT REQUIRED IMPORTED_TARGET thrift)
 find_package(Boost REQUIRED CONFIG) # Thrift's headers include it.
@@ -37,6 +38,7 @@ add_library(cellar_client
   src/session.cc
   src/socket.cc
   src/table.cc
+  src/tls.cc
   src/values.cc
   src/write_messages.cc
   ${generated}/wire_types.cpp
@@ -46,7 +48,7 @@ set_target_properties(cellar_client PROPERTIES EXPORT_NAME client POSITION_INDEP
 target_compile_features(cellar_client PUBLIC cxx_std_20)
 target_include_directories(cellar_client PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(cellar_client SYSTEM PRIVATE ${generated} ${Boost_INCLUDE_DIRS})
-target_link_libraries(cellar_client PRIVATE PkgConfig::CELLAR_THRIFT PUBLIC Threads::Threads)
+target_link_libraries(cellar_client PRIVATE PkgConfig::CELLAR_THRIFT OpenSSL::SSL PUBLIC Threads::Threads)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   # `./run build` makes only the server, so installing from its folder first makes the library.

@@ -1,5 +1,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
+find_dependency(OpenSSL 3)
 find_dependency(PkgConfig)
 pkg_check_modules(CELLAR_THRIFT QUIET IMPORTED_TARGET thrift)
 if(NOT CELLAR_THRIFT_FOUND)

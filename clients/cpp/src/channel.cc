@@ -31,10 +31,11 @@ constexpr int16_t kUnknownScanner = 2;
 
 }  // namespace
 
-Channel::Channel(const Address& address, const ClientOptions& options)
+Channel::Channel(const Address& address, const ClientOptions& options, SSL_CTX* tls)
     : server_(address.text), timeout_(options.call_timeout) {
   try {
     socket_ = std::make_shared<Socket>(address, options.connect_timeout);
+    if (tls) socket_->StartTls(*tls, address.host);
   } catch (const thrift::TException& error) {
     throw Broken(Failure::kBusy, error.what());
   }
@@ -125,6 +126,7 @@ Failure Channel::ReadApplicationException() {
 Failure Channel::ReadIoError() {
   wire::TIOError error;
   error.read(protocol_.get());
+  if (error.message.starts_with("AccessDeniedException")) return {Failure::kDenied, error.message};
   if (is_cellar_) {
     if (error.canRetry) return Broken(Failure::kBusy, error.message);
     if (error.message.starts_with("OutcomeUnknownException")) return Broken(Failure::kUnanswered, error.message);

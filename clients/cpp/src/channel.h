@@ -14,7 +14,8 @@ namespace cellar::internal {
 // Thrift calls on one socket, one at a time. Everything throws Failure.
 class Channel {
  public:
-  Channel(const Address& address, const ClientOptions& options);
+  // Without TLS `tls` is null.
+  Channel(const Address& address, const ClientOptions& options, SSL_CTX* tls);
 
   template <typename Result = void, typename... Arguments>
   Result Call(const std::string& method, const Arguments&... arguments) {

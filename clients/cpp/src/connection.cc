@@ -24,10 +24,22 @@ std::string RandomId() {
 
 }  // namespace
 
-Connection::Connection(size_t server_index, const ClientOptions& options)
-    : Channel(Address::Parse(options.servers[server_index]), options),
+Connection::Connection(size_t server_index, const ClientOptions& options, SSL_CTX* tls)
+    : Channel(Address::Parse(options.servers[server_index]), options, tls),
       server_index_(server_index),
-      random_id_(RandomId()) {}
+      random_id_(RandomId()) {
+  if (!options.user.empty()) LogIn(options);
+}
+
+void Connection::LogIn(const ClientOptions& options) {
+  set_timeout(options.connect_timeout);
+  try {
+    Call("cellarLogIn", options.user, options.password);
+  } catch (const Failure& failure) {
+    // HBase's gateway has no logins, and so asks for none.
+    if (failure.kind != Failure::kUnknownMethod) throw;
+  }
+}
 
 void Connection::Greet(const ClientOptions& options) {
   if (greeted_at_ && Clock::now() - *greeted_at_ < kGreetingLifetime) return;

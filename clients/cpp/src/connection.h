@@ -16,7 +16,7 @@ struct Token {
 // A channel, and what its server has said about itself. For one thread at a time. Calls throw Failure.
 class Connection : public Channel {
  public:
-  Connection(size_t server_index, const ClientOptions& options);
+  Connection(size_t server_index, const ClientOptions& options, SSL_CTX* tls);
 
   // Asks who the server is and what its clock says, unless it was asked lately. Must precede the rest.
   void Greet(const ClientOptions& options);
@@ -31,6 +31,7 @@ class Connection : public Channel {
   void ForgetGreeting() { greeted_at_.reset(); }
 
  private:
+  void LogIn(const ClientOptions& options);
   void GreetHBase();
 
   size_t server_index_;

@@ -13,6 +13,7 @@ struct Failure : std::runtime_error {
     kBusy,
     kMistimed,  // The token's date is too far from the server's clock.
     kRefused,
+    kDenied,
     kUnknownMethod,
     // If it was a write, it may have applied.
     kUnanswered,

@@ -18,17 +18,19 @@ Pool::Lease Pool::Acquire() {
   const size_t first = preferred_server_;
   lock.unlock();
   std::string reasons;
+  bool is_locked_out = true;
   for (size_t step = 0; step < options_.servers.size(); ++step) {
     const size_t server = (first + step) % options_.servers.size();
     try {
-      return Admit(std::make_unique<Connection>(server, options_));
+      return Admit(std::make_unique<Connection>(server, options_, tls_.get()));
     } catch (const Failure& failure) {
       Shun(server);
+      is_locked_out = is_locked_out && failure.kind == Failure::kDenied;
       reasons += (step == 0 ? "" : "; ") + std::string(failure.what());
       if (failure.kind == Failure::kUnanswered) reasons += " (HBase's gateway needs `framed` and `compact` to match)";
     }
   }
-  throw Failure(Failure::kBusy, reasons);
+  throw Failure(is_locked_out ? Failure::kDenied : Failure::kBusy, reasons);
 }
 
 std::unique_ptr<Connection> Pool::TakeIdle() {

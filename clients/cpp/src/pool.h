@@ -20,7 +20,9 @@ class Pool {
   using Lease = std::unique_ptr<Connection, GiveBack>;
 
   // Borrows the options.
-  explicit Pool(const ClientOptions& options) : options_(options) {}
+  explicit Pool(const ClientOptions& options) : options_(options), tls_(LoadTls(options.tls)) {}
+
+  [[nodiscard]] bool uses_tls() const { return tls_ != nullptr; }
 
   // Tries each server once at most, and throws Failure if none will do.
   Lease Acquire();
@@ -33,6 +35,7 @@ class Pool {
   void Shun(size_t server_index);
 
   const ClientOptions& options_;
+  std::shared_ptr<SSL_CTX> tls_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;
   size_t preferred_server_ = 0;

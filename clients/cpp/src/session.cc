@@ -12,6 +12,7 @@ Backoff BackoffFor(const ClientOptions& options) {
 // For a call that is known to have changed nothing.
 [[noreturn]] void GiveUp(const Failure& failure) {
   if (failure.may_pass()) throw Unavailable(failure.what());
+  if (failure.kind == Failure::kDenied) throw Denied(failure.what());
   if (failure.kind != Failure::kUnknownMethod) throw Refused(failure.what());
   throw Unsupported(std::string("the server does not offer this call: ") + failure.what());
 }
@@ -61,7 +62,13 @@ class PendingWrite {
 
 Session::Session(ClientOptions options) : options_(std::move(options)) {
   if (options_.servers.empty()) throw Refused("a client needs at least one server address");
-  for (const std::string& server : options_.servers) Address::Parse(server);
+  if (options_.user.empty() && !options_.password.empty()) throw Refused("a password needs a user");
+  const bool may_be_overheard = !options_.user.empty() && !pool_.uses_tls() && !options_.send_clear_password;
+  for (const std::string& server : options_.servers) {
+    if (!Address::Parse(server).is_loopback() && may_be_overheard) {
+      throw Denied("the password would reach " + server + " in the clear, so it was not sent; use TLS");
+    }
+  }
   if (options_.connect_timeout.count() <= 0 || options_.call_timeout.count() <= 0) {
     throw Refused("connect_timeout and call_timeout must be positive");
   }

@@ -1,5 +1,6 @@
 #include "socket.h"
 
+#include <arpa/inet.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -43,6 +44,12 @@ Address Address::Parse(std::string_view text) {
   return {std::string(text), std::string(host), std::string(text.substr(colon + 1))};
 }
 
+bool Address::is_loopback() const {
+  in_addr v4{};
+  if (inet_pton(AF_INET, host.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  return host == "localhost" || host == "::1";
+}
+
 Socket::Socket(const Address& address, milliseconds timeout) {
   addrinfo hints{};
   hints.ai_socktype = SOCK_STREAM;
@@ -78,6 +85,10 @@ void Socket::Connect(const addrinfo& target) {
   if (error != 0) Fail(error);
 }
 
+void Socket::StartTls(SSL_CTX& context, const std::string& host) {
+  tls_.emplace(context, host, std::bind_front(&Socket::Receive, this), std::bind_front(&Socket::Send, this));
+}
+
 // The cap, 24 days, keeps milliseconds::max() from overflowing the clock and poll's argument.
 void Socket::AllowTime(milliseconds timeout) { deadline_ = Clock::now() + std::min(timeout, milliseconds(INT_MAX)); }
 
@@ -98,20 +109,32 @@ void Socket::Await(short event) const {
 }
 
 uint32_t Socket::read(uint8_t* buffer, uint32_t size) {
+  return static_cast<uint32_t>(tls_ ? tls_->Read({buffer, size}) : Receive({buffer, size}));
+}
+
+void Socket::write(const uint8_t* bytes, uint32_t size) {
+  if (tls_) {
+    tls_->Write({bytes, size});
+  } else {
+    Send({bytes, size});
+  }
+}
+
+size_t Socket::Receive(std::span<uint8_t> buffer) const {
   while (true) {
     Await(POLLIN);
-    const ssize_t received = recv(descriptor_, buffer, size, 0);
-    if (received > 0) return static_cast<uint32_t>(received);
+    const ssize_t received = recv(descriptor_, buffer.data(), buffer.size(), 0);
+    if (received > 0) return received;
     if (received == 0) throw TTransportException("the server closed the connection");
     FailUnlessTransient();
   }
 }
 
-void Socket::write(const uint8_t* bytes, uint32_t size) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t sent = send(descriptor_, bytes + done, size - done, MSG_NOSIGNAL);
+void Socket::Send(std::span<const uint8_t> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t sent = send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (sent >= 0) {
-      done += sent;
+      bytes = bytes.subspan(sent);
     } else {
       FailUnlessTransient();
       Await(POLLOUT);

@@ -10,6 +10,7 @@ export type { SpreadCounter, SpreadCounterOptions } from "./helpers/spread-count
 export type { Change } from "./helpers/update";
 export { KeyCodec, prefixEnd, type KeyType } from "./keys";
 export { Delete, Put, type Mutation } from "./mutations";
+export type { TlsOptions } from "./net/security";
 export * from "./rows";
 export type * from "./schemas";
 export type { ClientOptions } from "./settings";

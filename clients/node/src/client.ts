@@ -31,7 +31,7 @@ export class Client extends EventEmitter<{ error: [CellarError] }> {
       process.nextTick(() => this.listenerCount("error") > 0 && this.emit("error", error));
     });
     this.#caller = new Caller(settings, pool);
-    this.#http = new Http(settings.rpcTimeout);
+    this.#http = new Http(settings.rpcTimeout, settings.security);
     this.#updates = new Updates(settings.rpcTimeout);
     this.admin = new Admin(this.#caller);
     pool.grow();

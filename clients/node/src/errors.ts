@@ -9,6 +9,10 @@ export type ErrorCode =
   | "SERVER_FAILURE"
   /** The server turned the call down, and no other code says why. */
   | "REFUSED"
+  /** The login failed, or the user lacks the right. */
+  | "DENIED"
+  /** The server's certificate does not pass, or the password would have gone in the clear. */
+  | "UNTRUSTED"
   | "TABLE_NOT_FOUND"
   | "TABLE_EXISTS"
   | "TABLE_DISABLED"
@@ -63,6 +67,11 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is CellarE
 /** Whether the server may have acted on the attempt that failed so. */
 export function leavesDoubt(error: unknown): boolean {
   return hasCode(error, "TIMEOUT", "CONNECTION_LOST", "SERVER_FAILURE");
+}
+
+/** Whether a server cannot be used until someone changes a setting. */
+export function isLockedOut(error: unknown): error is CellarError {
+  return hasCode(error, "DENIED", "UNTRUSTED");
 }
 
 /** Whether another attempt could end differently. */

@@ -1,8 +1,9 @@
 import { checkChoice, checkCount, checkList, checkName, checkOptions, mistake } from "./arguments";
 import { checkPort, parseAddress, type Address } from "./net/address";
+import { Security, type SecurityOptions } from "./net/security";
 import type { Transport } from "./thrift/splitter";
 
-export interface ClientOptions {
+export interface ClientOptions extends SecurityOptions {
   /** The Thrift address of one server: 127.0.0.1 and 9090 by default. */
   host?: string;
   port?: number;
@@ -31,6 +32,7 @@ export interface Settings {
   readonly poolSize: number;
   readonly transports: readonly Transport[];
   readonly riakHttp?: Address;
+  readonly security: Security;
 }
 
 const CONNECT_TIMEOUT_MS_MAX = 5000;
@@ -44,6 +46,10 @@ const KNOWN = [
   "poolSize",
   "transport",
   "riakHttp",
+  "user",
+  "password",
+  "tls",
+  "sendClearPassword",
 ] as const;
 
 function sourceOf({ host, port, zookeeperHosts, zookeeperRoot }: ClientOptions): Settings["source"] {
@@ -75,5 +81,6 @@ export function settingsOf(options: ClientOptions): Settings {
         ? ["buffered", "framed"]
         : [checkChoice<Transport>(transport, "transport", { buffered: "buffered", framed: "framed" })],
     riakHttp: riakHttp === undefined ? undefined : parseAddress(riakHttp, "riakHttp"),
+    security: new Security(options),
   };
 }

@@ -22,6 +22,12 @@ class Unsupported : public Refused {
   using Refused::Refused;
 };
 
+// The login failed, the user lacks the right, or the server's certificate does not pass.
+class Denied : public Refused {
+ public:
+  using Refused::Refused;
+};
+
 // The retries ran out and nothing was changed. Trying later is safe.
 class Unavailable : public Error {
  public:

@@ -7,9 +7,25 @@
 
 namespace cellar::inline client {
 
+// The files are PEM, and naming any turns TLS on. The server's certificate and name are always checked.
+struct TlsOptions {
+  bool enabled = false;
+  // The authorities to trust, in place of the system's.
+  std::string ca_file{};
+  // For a server that knows its user by this. The key may be in the certificate's file.
+  std::string certificate_file{};
+  std::string key_file{};
+};
+
 struct ClientOptions {
   // HOST:PORT of each server of one cluster. The client keeps to one, and moves to the next when that fails.
   std::vector<std::string> servers{"127.0.0.1:9090"};
+
+  std::string user{};
+  std::string password{};
+  TlsOptions tls{};
+  // Sends the password to another machine even without TLS.
+  bool send_clear_password = false;
 
   // Cellar takes any combination. HBase's gateway takes only the one it was started with, by default neither.
   bool framed = false;

@@ -1,12 +1,14 @@
 import type { Socket } from "node:net";
 
-import { CellarError, messageOf } from "../errors";
+import { CellarError, messageOf, type ErrorCode } from "../errors";
+import type { Settings } from "../settings";
 import { Reader } from "../thrift/reader";
 import { readReply } from "../thrift/replies";
 import type { Request } from "../thrift/request";
 import { Splitter, type Transport } from "../thrift/splitter";
 import { Writer } from "../thrift/writer";
 import { formatAddress, type Address } from "./address";
+import { lossOf } from "./security";
 import { HBASE_GATEWAY, type ServerInfo } from "./server-info";
 import { openSocket } from "./socket";
 
@@ -54,17 +56,17 @@ export class Connection {
   #sequence = 0;
   #state: "open" | "retiring" | "ended" = "open";
 
-  constructor(address: Address, transport: Transport, timeoutMs: number, signal: AbortSignal) {
+  constructor(address: Address, transport: Transport, settings: Settings, signal: AbortSignal) {
     this.name = formatAddress(address);
     this.#isFramed = transport === "framed";
-    this.#timeoutMs = timeoutMs;
+    this.#timeoutMs = settings.connectTimeout;
     const splitter = new Splitter(transport, (buffer, offset) => this.#answer(new Reader(buffer, offset)));
-    this.#socket = openSocket(address, signal)
+    this.#socket = openSocket(address, signal, settings.security.tlsFor(address))
       .unref()
       .on("connect", () => (this.wasAccepted = true))
       .on("timeout", () => this.load === 0 && this.retire())
       .on("end", () => this.#end("CONNECTION_LOST", "the server closed the connection"))
-      .on("error", (error) => this.#end("CONNECTION_LOST", messageOf(error)))
+      .on("error", (error) => this.#end(...lossOf(this.#socket, error)))
       .on("data", (chunk: Buffer) => {
         try {
           splitter.feed(chunk);
@@ -152,7 +154,7 @@ export class Connection {
     else waiting.resolve(outcome);
   }
 
-  #end(code: "TIMEOUT" | "CONNECTION_LOST", reason: string): void {
+  #end(code: ErrorCode, reason: string): void {
     if (this.#state === "ended") return;
     this.#state = "ended";
     this.#socket.destroy();
@@ -163,7 +165,7 @@ export class Connection {
     const message = `${this.name}: ${reason}`;
     this.onEnd?.(waiting && new CellarError(code, message));
     for (; waiting; waiting = waiting.next) {
-      waiting.reject(new CellarError(waiting.sentAt === undefined ? "UNAVAILABLE" : code, message));
+      waiting.reject(new CellarError(waiting.sentAt === undefined && code !== "UNTRUSTED" ? "UNAVAILABLE" : code, message));
     }
   }
 }

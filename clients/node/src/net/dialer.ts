@@ -1,10 +1,10 @@
-import { CellarError, messageOf } from "../errors";
+import { CellarError, isLockedOut, messageOf } from "../errors";
 import type { Settings } from "../settings";
 import type { Transport } from "../thrift/splitter";
 import { formatAddress } from "./address";
 import { Connection } from "./connection";
 import { Discovery, type Candidate } from "./discovery";
-import { askServer, HBASE_GATEWAY } from "./server-info";
+import { askServer, HBASE_GATEWAY, logIn } from "./server-info";
 
 // HBase's gateway drops a connection that is idle for a minute, and a write that met that would be in doubt.
 const GATEWAY_IDLE_MS = 30_000;
@@ -33,8 +33,8 @@ export class Dialer {
 
   /** Tries each server once, preferring those with the fewest of the `existing` connections. */
   async dial(existing: readonly Connection[]): Promise<Connection> {
-    const failures: string[] = [];
-    const note = (error: unknown): [] => (failures.push(messageOf(error)), []);
+    const failures: unknown[] = [];
+    const note = (error: unknown): [] => (failures.push(error), []);
     for (const candidate of this.#inOrder(await this.#discovery.candidates().catch(note), existing)) {
       try {
         return await this.#open(candidate);
@@ -44,7 +44,8 @@ export class Dialer {
         this.#discovery.doubt();
       }
     }
-    throw new CellarError("UNAVAILABLE", `no server can be reached: ${failures.join("; ")}`);
+    if (failures.every(isLockedOut) && failures[0]) throw failures[0];
+    throw new CellarError("UNAVAILABLE", `no server can be reached: ${failures.map(messageOf).join("; ")}`);
   }
 
   #inOrder(candidates: Candidate[], existing: readonly Connection[]): Candidate[] {
@@ -58,15 +59,18 @@ export class Dialer {
   }
 
   async #open(candidate: Candidate): Promise<Connection> {
+    const login = this.settings.security.loginFor(candidate.thrift);
     let failure: unknown;
     for (const transport of this.#transports) {
-      const connection = new Connection(candidate.thrift, transport, this.settings.connectTimeout, this.signal);
+      const connection = new Connection(candidate.thrift, transport, this.settings, this.signal);
       try {
+        if (login) await logIn(connection, login.user, login.password);
         await this.#greet(connection, candidate);
         this.#transports = [transport, ...this.#transports.filter((other) => other !== transport)];
         return connection;
       } catch (error) {
         connection.retire();
+        if (isLockedOut(error)) throw error;
         failure ??= error;
         if (!connection.wasAccepted) break;
       }

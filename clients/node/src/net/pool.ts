@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { CellarError } from "../errors";
+import { CellarError, isLockedOut } from "../errors";
 import type { Settings } from "../settings";
 import { backoffMs } from "./backoff";
 import type { Connection } from "./connection";
@@ -60,6 +60,7 @@ export class Pool {
         await this.#dial();
       } catch (error) {
         if (!this.#isPatient) throw new CellarError("CLOSED", "the client was closed", { cause: error });
+        if (isLockedOut(error)) throw error;
         const now = performance.now();
         if ((++failures > this.settings.maxRetries && now >= earliest) || now >= latest) throw error;
       }

@@ -23,6 +23,17 @@ interface CellarInfoFields {
   6?: number;
 }
 
+/** HBase's gateway has no logins, and so asks for none. */
+export async function logIn(connection: Connection, user: string, password: string): Promise<void> {
+  const request = new Request("cellarLogIn", false);
+  request.arguments.binary(1, user).binary(2, password);
+  try {
+    await connection.send(request);
+  } catch (error) {
+    if (!hasCode(error, "UNSUPPORTED")) throw error;
+  }
+}
+
 export async function askServer(connection: Connection, host: string): Promise<ServerInfo> {
   const decode = viaFields((fields: CellarInfoFields) => ({
     clusterId: fields[2].toString(),

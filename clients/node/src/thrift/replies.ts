@@ -10,6 +10,7 @@ const UNKNOWN_METHOD = 1;
 const PROTOCOL_ERROR = 7;
 
 const CODES_BY_NAME = new Map<string | undefined, ErrorCode>([
+  ["AccessDeniedException", "DENIED"],
   ["TableNotFoundException", "TABLE_NOT_FOUND"],
   ["TableExistsException", "TABLE_EXISTS"],
   ["TableNotEnabledException", "TABLE_DISABLED"],
