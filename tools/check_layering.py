@@ -30,6 +30,8 @@ CONFINED_HEADERS = [
     (r"rocksdb/.*", r"engine/embedded/.*", "engine/embedded/"),
     (r"boost/(asio|beast)\b.*|net/internal/.*", r"net/.*\.cc|net/internal/.*", "net/internal/ and net's .cc files"),
     (r"thrift/.*|(.*/)?(hbase\d_\w+|Hbase|THBaseService)\.(h|tcc)", r"protocol/thrift/.*", "protocol/thrift/"),
+    # The other protocols go through UserServices, which checks rights.
+    (r"service/services\.h", r"(service|cli|protocol/admin)/.*", "service/, cli/ and protocol/admin/"),
 ]
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')

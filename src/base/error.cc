@@ -44,6 +44,10 @@ std::string_view NameOf(Code code) {
       return "too_large";
     case Code::kRefused:
       return "refused";
+    case Code::kNotLoggedIn:
+      return "not_logged_in";
+    case Code::kDenied:
+      return "denied";
     case Code::kUnsupported:
       return "unsupported";
     case Code::kTableNotFound:

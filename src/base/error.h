@@ -16,6 +16,8 @@ enum class Code : uint8_t {
   kInvalidArgument,  // Malformed whatever the stored state is.
   kTooLarge,         // Past a stated limit.
   kRefused,          // Well formed, but the stored state or schema forbids it.
+  kNotLoggedIn,      // A password may help.
+  kDenied,
   kUnsupported,
   kTableNotFound,
   kTableExists,
@@ -38,6 +40,8 @@ constexpr size_t kCodeCount = static_cast<size_t>(Code::kInternal) + 1;
 
 // Such as `table_not_found`.
 std::string_view NameOf(Code code);
+
+constexpr bool IsDenial(Code code) { return code == Code::kNotLoggedIn || code == Code::kDenied; }
 
 // A part of a message that can hold no key, value or secret, such as a table's name.
 struct Public : std::string_view {

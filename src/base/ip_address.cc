@@ -64,6 +64,10 @@ IpRange IpRange::Parse(std::string_view text) {
   return range;
 }
 
+std::string IpRange::text() const {
+  return fmt::format("{}/{}", first.text(), first.is_v4() ? bits - (kV4Prefix.size() * 8) : bits);
+}
+
 bool IsLoopbackHost(const std::string& host) {
   const std::optional<IpAddress> address = IpAddress::Parse(host);
   return address ? address->is_loopback() : absl::EqualsIgnoreCase(host, "localhost");

@@ -29,6 +29,7 @@ struct IpRange {
   static IpRange Parse(std::string_view text);
 
   [[nodiscard]] bool Contains(const IpAddress& address) const { return address.Prefix(bits) == first; }
+  [[nodiscard]] std::string text() const;
 
   auto operator<=>(const IpRange&) const = default;
 

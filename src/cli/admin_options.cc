@@ -1,5 +1,6 @@
 #include "cli/admin_commands.h"
 #include "cli/options.h"
+#include "cli/security.h"
 
 namespace cellar {
 namespace {
@@ -36,11 +37,23 @@ void AddBucketTypeCommands(CLI::App& app) {
   list.callback([options] { ListBucketTypes(options->admin); });
 }
 
+void AddUserCommands(CLI::App& app) {
+  CLI::App& group = *app.add_subcommand("users", "Prepare the file for `serve --users`");
+  group.require_subcommand(1);
+  group.add_subcommand("hash", "Ask for a password, or read one line of input, and print its hash")
+      ->callback(PrintPasswordHash);
+  const auto path = std::make_shared<std::string>();
+  CLI::App& check = *group.add_subcommand("check", "Check a file of users, and list their logins and rights");
+  check.add_option("file", *path, "Its path")->required();
+  check.callback([path] { PrintUsers(*path); });
+}
+
 }  // namespace
 
 void AddAdminCommands(CLI::App& app) {
   AddBucketTypeCommands(app);
   AddTokenCommands(app);
+  AddUserCommands(app);
 }
 
 }  // namespace cellar

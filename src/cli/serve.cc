@@ -19,6 +19,7 @@
 #include "protocol/riak_http/session.h"
 #include "protocol/riak_pb/session.h"
 #include "protocol/thrift/session.h"
+#include "service/services.h"
 
 namespace cellar {
 namespace {
@@ -41,6 +42,7 @@ struct MemoryPlan {
   // Each can hold a largest cell twice over.
   size_t pool_threads = std::clamp<size_t>(total / (32 * kMiB), 4, 64);
   size_t connections_max = total / (12 * kKiB);
+  size_t tls_connections_max = total / (64 * kKiB);
 };
 
 // Returns how many descriptors connections may take.
@@ -85,13 +87,41 @@ void AddUsage(const MemoryPlan& memory, const net::Resources& resources, Scanner
   }
 }
 
+void RefuseExposure(const ServeOptions& options) {
+  const std::map<std::string, std::optional<net::Address>> listeners = {{"thrift", options.thrift},
+                                                                        {"rest", options.rest},
+                                                                        {"riak-http", options.riak_http},
+                                                                        {"riak-pb", options.riak_pb},
+                                                                        {"admin", options.admin}};
+  for (const auto& [name, address] : listeners) {
+    if (address) RefuseExposure(options.security, name, *address);
+  }
+}
+
+void Apply(Security security, Access& access, net::Server& server) {
+  if (security.users) access.SetUsers(std::move(*security.users));
+  if (security.tls) server.UseTls(*security.tls);
+}
+
+void Reload(const SecurityOptions& options, Access& access, net::Server& server) {
+  try {
+    Apply(Security::Load(options), access, server);
+    spdlog::info("reloaded the users and certificates");
+  } catch (const std::exception& failure) {
+    spdlog::error("keeping the users and certificates as they were: {}", failure.what());
+  }
+}
+
 }  // namespace
 
 void Serve(const ServeOptions& options) {
-  // A closed log pipe or a file size limit must fail a call, not end the server.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
+  // A closed log pipe or a file size limit must fail a call, not end the server. Nor must an early reload.
+  for (const int signal : {SIGPIPE, SIGXFSZ, SIGHUP}) std::ignore = std::signal(signal, SIG_IGN);
+  RefuseExposure(options);
+  Security security = Security::Load(options.security);
   const MemoryPlan memory{options.memory_bytes};
-  const size_t connections_max = std::min(memory.connections_max, RaiseFileLimit());
+  const size_t connections_max =
+      std::min(security.tls ? memory.tls_connections_max : memory.connections_max, RaiseFileLimit());
 
   ThreadPool pool(memory.pool_threads, "cellar-pool");
   const std::unique_ptr<Engine> engine = OpenEngine(options, memory, pool);
@@ -103,6 +133,8 @@ void Serve(const ServeOptions& options) {
   Budget requests(memory.requests);
   const net::Resources resources{spools, requests, memory.request_bytes_max};
   net::Server server({UsableCores(), connections_max}, resources);
+  services.access.settings = {security.tls.has_value(), options.security.takes_clear_passwords};
+  Apply(std::move(security), services.access, server);
 
   const monitor::Source figures([&](monitor::Report& report) {
     report.Gauge("cellar_info", "Always 1.", 1,
@@ -130,9 +162,10 @@ void Serve(const ServeOptions& options) {
   if (options.announce) {
     announcer.emplace(RegistrationOf(options, *options.announce, listening, RunBlocking(engine->ClusterId())));
   }
-  server.Run([&announcer] {
+  const auto withdraw = [&announcer] {
     if (announcer) announcer->Withdraw();
-  });
+  };
+  server.Run(withdraw, [&] { Reload(options.security, services.access, server); });
 }
 
 }  // namespace cellar

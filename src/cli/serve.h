@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/bytes.h"
+#include "cli/security.h"
 #include "engine/hbase/options.h"
 #include "net/address.h"
 #include "net/zookeeper.h"
@@ -24,6 +25,7 @@ struct ServeOptions {
   std::optional<net::Address> riak_http;
   std::optional<net::Address> riak_pb;
   std::optional<net::Address> admin;
+  SecurityOptions security;
   size_t memory_bytes = 0;
   std::chrono::seconds scanner_timeout{};
   std::chrono::seconds token_window{};

@@ -46,6 +46,30 @@ void AddHBase(CLI::App& command, ServeOptions& options) {
       ->needs(cluster);
 }
 
+void AddSecurity(CLI::App& command, SecurityOptions& options) {
+  const auto add_file = [&command](const char* name, std::string& path, const char* about) {
+    // An unset variable in a script must not turn a protection off.
+    return command.add_option(name, path, about)
+        ->check(CLI::Validator(CLI::ExistingFile).description(""))
+        ->type_name("FILE")
+        ->group("Security");
+  };
+  CLI::Option* const users =
+      add_file("--users", options.users_file, "Who may log in, and their rights; read again at SIGHUP");
+  CLI::Option* const certificate = add_file("--tls-cert", options.tls.certificate,
+                                            "Offer TLS on every port, with this PEM certificate; read again at SIGHUP");
+  add_file("--tls-key", options.tls.key, "Its key, if that is in another file")->needs(certificate);
+  add_file("--tls-client-ca", options.tls.ca, "The authorities whose client certificates name users")
+      ->needs(certificate)
+      ->needs(users);
+  command.add_flag("--allow-anyone", options.allows_anyone, "Listen beyond loopback even without --users")
+      ->group("Security");
+  command
+      .add_flag("--take-clear-passwords", options.takes_clear_passwords,
+                "Take passwords from other machines without TLS")
+      ->group("Security");
+}
+
 }  // namespace
 
 void AddServeCommand(CLI::App& app) {
@@ -79,6 +103,7 @@ void AddServeCommand(CLI::App& app) {
       ->type_name("MS")
       ->default_val(1000);
   AddAnnouncing(command, *options);
+  AddSecurity(command, options->security);
   command.callback([options, data] {
     if (options->hbase && data->empty()) options->data = std::filesystem::temp_directory_path();
     if (options->memory_bytes < kMemoryBytesMin) {

@@ -23,6 +23,9 @@ std::string_view ExceptionName(Code code) {
       return "NamespaceExistException";
     case Code::kRefused:
       return "DoNotRetryIOException";
+    case Code::kNotLoggedIn:
+    case Code::kDenied:
+      return "AccessDeniedException";
     case Code::kTokenExpired:
       return "TokenExpiredException";
     case Code::kTokenFromFuture:

@@ -6,6 +6,7 @@
 #include "base/budget.h"
 #include "base/spool.h"
 #include "base/task.h"
+#include "model/channel.h"
 #include "monitor/client.h"
 #include "net/address.h"
 
@@ -55,6 +56,12 @@ class Connection {
   // still there.
   virtual bool IsAbandoned() = 0;
 
+  // Whether the server has a certificate that this connection does not use yet.
+  [[nodiscard]] virtual bool can_start_tls() const = 0;
+  // Sends the output, and then takes the client's handshake. The input must be empty. Throws Disconnected.
+  virtual Task<> StartTls() = 0;
+
+  [[nodiscard]] virtual const Channel& channel() const = 0;
   [[nodiscard]] virtual Address local_address() const = 0;
   [[nodiscard]] virtual monitor::Client& client() const = 0;
   [[nodiscard]] virtual const Resources& resources() const = 0;

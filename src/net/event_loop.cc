@@ -10,8 +10,8 @@ namespace {
 
 using monitor::Closing;
 
-Task<> ServeIfRightPort(Connection& connection, const Handler& handler) {
-  const bool has_input = co_await connection.AwaitRequest();
+Task<> ServeIfRightPort(SocketConnection& connection, const Handler& handler) {
+  const bool has_input = co_await connection.AwaitFirstRequest();
   if (!has_input) co_return;
   if (const auto wrong = WrongProtocol(connection.client().port().name(), connection.input())) {
     connection.client().NoteClosing(Closing::kWrongProtocol, *wrong);
@@ -47,7 +47,7 @@ Detached EventLoop::Serve(Socket socket, monitor::Port& port, const Handler& han
   monitor::Client client(port, PeerOf(socket));
   std::optional<SocketConnection> connection;
   try {
-    connections_.insert(&connection.emplace(std::move(socket), resources_, client));
+    connections_.insert(&connection.emplace(std::move(socket), resources_, client, certificate_));
     co_await ServeIfRightPort(*connection, handler);
     co_await connection->Finish();
   } catch (const Disconnected&) {
@@ -66,6 +66,10 @@ Detached EventLoop::Serve(Socket socket, monitor::Port& port, const Handler& han
   if (connection) connections_.erase(&*connection);
   --open_connections_;
   StopIfDrained();
+}
+
+void EventLoop::UseTls(const TlsContext& context) {
+  Post([this, context] { certificate_ = context; });
 }
 
 void EventLoop::Drain(std::chrono::seconds patience) {

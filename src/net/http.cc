@@ -252,8 +252,9 @@ Task<bool> ServeOne(Connection& connection, const HttpHandler& handler, ErrorFor
   try {
     co_await request.ReadHead();
     if (MayComeFromWebPage(request, connection)) {
-      throw BadRequest(
-          403, "this may come from a web page: send no Origin, and on loopback a Host of localhost or an address");
+      throw BadRequest(403,
+                       "this may come from a web page: send no Origin or foreign Sec-Fetch-Site, and on loopback a "
+                       "Host of localhost or an address");
     }
     co_await handler(request, response);
     if (response.status >= 400 && !request.record->is_named()) {
@@ -295,8 +296,9 @@ std::string OwnUrl(const HttpRequest& request, const Connection& connection) {
     return absl::ascii_isalnum(byte) || std::string_view("-._:[]").find(byte) != std::string_view::npos;
   };
   const std::string_view host = request.Header("host").value_or("");
-  if (host.empty() || !std::ranges::all_of(host, is_legal)) return "http://" + connection.local_address().text();
-  return fmt::format("http://{}", host);
+  const std::string scheme = connection.channel().is_encrypted ? "https://" : "http://";
+  if (host.empty() || !std::ranges::all_of(host, is_legal)) return scheme + connection.local_address().text();
+  return scheme + std::string(host);
 }
 
 Task<> ServeHttp(Connection& connection, HttpHandler handler, ErrorFormat errors) {

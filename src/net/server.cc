@@ -22,7 +22,21 @@ constexpr std::chrono::seconds kDrainPatience(10);
 // An error such as running out of descriptors would otherwise spin.
 constexpr std::chrono::milliseconds kAcceptRetryDelay(100);
 
+[[noreturn]] void ThrowCannotListen(const Address& address, const error_code& failure) {
+  throw Error(Code::kUnavailable, "cannot listen on {}: {}", address.text(), failure.message());
+}
+
+tcp::endpoint EndpointOf(const Address& address) {
+  asio::io_context context;
+  error_code failure;
+  const auto found = tcp::resolver(context).resolve(address.host, std::to_string(address.port), failure);
+  if (failure) ThrowCannotListen(address, failure);
+  return *found.begin();
+}
+
 }  // namespace
+
+bool ListensOnlyToLoopback(const Address& address) { return IsLoopbackHost(EndpointOf(address).address().to_string()); }
 
 // Accepts on the thread that calls Run(), so that busy network threads never delay it.
 class Server::Impl {
@@ -34,11 +48,10 @@ class Server::Impl {
 
   Address Listen(monitor::Port& port, const Address& address, Handler handler) {
     try {
-      const tcp::endpoint endpoint =
-          *tcp::resolver(context_).resolve(address.host, std::to_string(address.port)).begin();
-      listeners_.push_back({tcp::acceptor(context_, endpoint), asio::steady_timer(context_), port, std::move(handler)});
+      listeners_.push_back(
+          {tcp::acceptor(context_, EndpointOf(address)), asio::steady_timer(context_), port, std::move(handler)});
     } catch (const boost::system::system_error& failure) {
-      throw Error(Code::kUnavailable, "cannot listen on {}: {}", address.text(), failure.code().message());
+      ThrowCannotListen(address, failure.code());
     }
     const tcp::endpoint bound = listeners_.back().acceptor.local_endpoint();
     Address got{bound.address().to_string(), bound.port()};
@@ -46,15 +59,22 @@ class Server::Impl {
     return got;
   }
 
-  void Run(const std::function<void()>& on_stop) {
+  void UseTls(const TlsContext& context) {
+    for (const auto& loop : loops_) loop->UseTls(context);
+  }
+
+  void Run(const std::function<void()>& on_stop, const std::function<void()>& on_hangup) {
     std::vector<std::jthread> threads;
     for (const auto& loop : loops_) {
       pthread_setname_np(threads.emplace_back(&EventLoop::Run, loop.get()).native_handle(), "cellar-net");
     }
     for (Listener& listener : listeners_) Accept(listener);
+    AwaitHangup(on_hangup);
     signals_.async_wait([this, &on_stop](error_code /*cancelled*/, int /*signal*/) {
       spdlog::info("finishing the calls in progress");
       on_stop();
+      is_stopping_ = true;
+      hangups_.cancel();
       for (Listener& listener : listeners_) listener.acceptor.close();
     });
     context_.run();
@@ -68,6 +88,14 @@ class Server::Impl {
     monitor::Port& port;
     Handler handler;
   };
+
+  void AwaitHangup(const std::function<void()>& on_hangup) {
+    hangups_.async_wait([this, &on_hangup](error_code cancelled, int /*signal*/) {
+      if (cancelled || is_stopping_) return;
+      on_hangup();
+      AwaitHangup(on_hangup);
+    });
+  }
 
   void Accept(Listener& listener) {
     if (!listener.acceptor.is_open()) return;
@@ -104,6 +132,8 @@ class Server::Impl {
   size_t next_loop_ = 0;
   asio::io_context context_{1};
   asio::signal_set signals_{context_, SIGTERM, SIGINT};
+  asio::signal_set hangups_{context_, SIGHUP};
+  bool is_stopping_ = false;
   std::list<Listener> listeners_;
   monitor::Throttle failure_lines_;
 };
@@ -116,6 +146,10 @@ Address Server::Listen(monitor::Port& port, const Address& address, Handler hand
   return impl_->Listen(port, address, std::move(handler));
 }
 
-void Server::Run(const std::function<void()>& on_stop) { impl_->Run(on_stop); }
+void Server::UseTls(const TlsContext& context) { impl_->UseTls(context); }
+
+void Server::Run(const std::function<void()>& on_stop, const std::function<void()>& on_hangup) {
+  impl_->Run(on_stop, on_hangup);
+}
 
 }  // namespace cellar::net

@@ -4,11 +4,15 @@
 #include <memory>
 
 #include "net/connection.h"
+#include "net/tls.h"
 
 namespace cellar::net {
 
 // Serves one connection, whose first bytes have arrived, until it ends.
 using Handler = std::function<Task<>(Connection&)>;
+
+// Whether only this machine could reach a listener there. Throws kUnavailable for an unknown host.
+bool ListensOnlyToLoopback(const Address& address);
 
 // The listeners, and the network threads that share their connections.
 class Server {
@@ -27,9 +31,12 @@ class Server {
   // Returns the address that it got, which tells the port if 0 was asked for. Throws kUnavailable.
   Address Listen(monitor::Port& port, const Address& address, Handler handler);
 
-  // Serves until SIGTERM or SIGINT. Then it calls `on_stop`, stops accepting, gives the calls that have arrived some
-  // seconds to finish, and returns.
-  void Run(const std::function<void()>& on_stop);
+  // Connections that start from now on may use TLS, with this certificate.
+  void UseTls(const TlsContext& context);
+
+  // Calls `on_hangup` at each SIGHUP, and serves until SIGTERM or SIGINT. Then it calls `on_stop`, stops accepting,
+  // gives the calls that have arrived some seconds to finish, and returns.
+  void Run(const std::function<void()>& on_stop, const std::function<void()>& on_hangup);
 
  private:
   class Impl;

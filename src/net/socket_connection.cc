@@ -9,6 +9,7 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "base/bytes.h"
+#include "base/error.h"
 
 namespace cellar::net {
 namespace {
@@ -23,18 +24,63 @@ constexpr size_t kLargeBufferBytes = 256 * kKiB;
 // Most calls of a client that has finished sending end before this, and it is never probed.
 constexpr std::chrono::seconds kProbeDelay(1);
 
+// The type of a handshake's record. No plain protocol starts with it: as a length it would be over every limit.
+constexpr char kTlsFirstByte = 0x16;
+constexpr size_t kTlsRecordBytes = 16 * kKiB;
+
+IpAddress IpAddressOf(const asio::ip::address& address) {
+  const auto v6 = address.is_v4() ? asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6();
+  return {v6.to_bytes()};
+}
+
 }  // namespace
 
-SocketConnection::SocketConnection(Socket socket, const Resources& resources, monitor::Client& client)
+SocketConnection::SocketConnection(Socket socket, const Resources& resources, monitor::Client& client,
+                                   const std::optional<TlsContext>& certificate)
     : socket_(std::move(socket)),
       resources_(resources),
       client_(client),
+      certificate_(certificate),
+      channel_{IpAddressOf(socket_.remote_endpoint().address())},
       output_(resources.spools),
       buffer_lease_(resources.spools.memory) {
   socket_.non_blocking(true);
   socket_.set_option(asio::ip::tcp::no_delay(true));
   EnableKeepalive(socket_.native_handle());
   Resize(kSmallBufferBytes);
+}
+
+Task<bool> SocketConnection::AwaitFirstRequest() {
+  if (certificate_) {
+    char first = 0;
+    Operation peek(
+        [&](auto handler) { socket_.async_receive(asio::buffer(&first, 1), Socket::message_peek, handler); });
+    awaiting_request_ = true;
+    const Completion peeked = co_await peek;
+    bool is_ready = !peeked.failure;
+    if (is_ready && first == kTlsFirstByte) is_ready = co_await Handshake();
+    awaiting_request_ = false;
+    if (!is_ready) co_return false;
+  }
+  co_return co_await AwaitRequest();
+}
+
+Task<> SocketConnection::StartTls() {
+  co_await Flush({});
+  const bool succeeded = co_await Handshake();
+  if (!succeeded) throw Disconnected();
+}
+
+Task<bool> SocketConnection::Handshake() {
+  try {
+    co_await tls_.emplace(socket_, *certificate_).Accept();
+  } catch (const Error& error) {
+    client_.NoteClosing(monitor::Closing::kDenied, error.for_log());
+    co_return false;
+  }
+  channel_.is_encrypted = true;
+  channel_.certificate_name = tls_->PeerName();
+  co_return true;
 }
 
 Address SocketConnection::local_address() const {
@@ -79,14 +125,25 @@ Task<bool> SocketConnection::ReadMore(bool between_requests) {
     buffer_lease_.Release();
   }
   awaiting_request_ = between_requests;
-  const Completion read = co_await Operation(
-      [this](auto handler) { socket_.async_read_some(asio::buffer(buffer_.get() + end_, capacity_ - end_), handler); });
+  const std::span room(buffer_.get() + end_, capacity_ - end_);
+  Completion read;
+  if (tls_) {
+    read = co_await tls_->Read(room);
+  } else {
+    read = co_await Operation(
+        [&](auto handler) { socket_.async_read_some(asio::buffer(room.data(), room.size()), handler); });
+  }
   awaiting_request_ = false;
   end_ += read.bytes;
   co_return !read.failure.failed();
 }
 
 bool SocketConnection::ReadWithoutWaiting() {
+  if (tls_) {
+    const size_t bytes = tls_->ReadWithoutWaiting({buffer_.get() + end_, capacity_ - end_});
+    end_ += bytes;
+    return bytes != 0;
+  }
   error_code failure;
   end_ += socket_.read_some(asio::buffer(buffer_.get() + end_, capacity_ - end_), failure);
   return !failure;
@@ -133,6 +190,21 @@ Task<> SocketConnection::WriteSpooledFile() {
 }
 
 Task<> SocketConnection::Write(std::string_view first, std::string_view second) {
+  return tls_ ? WriteEncrypted(first, second) : WriteInClear(first, second);
+}
+
+Task<> SocketConnection::WriteEncrypted(std::string_view first, std::string_view second) {
+  // A head and a short body share one record, and so one system call.
+  std::string joined;
+  if (!first.empty() && first.size() + second.size() <= kTlsRecordBytes)
+    first = joined.append(first).append(std::exchange(second, {}));
+  Completion written;
+  if (!first.empty()) written = co_await tls_->Write(first);
+  if (!written.failure && !second.empty()) written = co_await tls_->Write(second);
+  if (written.failure) throw Disconnected();
+}
+
+Task<> SocketConnection::WriteInClear(std::string_view first, std::string_view second) {
   if (first.empty()) std::swap(first, second);
   while (!first.empty()) {
     error_code failure;
@@ -153,6 +225,7 @@ Task<> SocketConnection::Write(std::string_view first, std::string_view second) 
 
 Task<> SocketConnection::Finish() {
   co_await Flush({});
+  if (channel_.is_encrypted) tls_->Shutdown();
   // Input that arrives after closing resets the connection, which destroys the replies still on their way. So input is
   // discarded until the peer closes too, or has had them all for a while.
   socket_.shutdown(Socket::shutdown_send);
@@ -178,6 +251,7 @@ void SocketConnection::Drain() {
   const size_t arrived = socket_.available(ignored);
   // A client that never stops sending must not keep the server until its patience runs out.
   bytes_to_drain_ = input().size() + std::min(arrived, kLargeBufferBytes);
+  if (tls_ && tls_->has_input()) bytes_to_drain_ += 2 * kTlsRecordBytes;
   if (awaiting_request_ && arrived == 0) std::ignore = socket_.cancel(ignored);
 }
 

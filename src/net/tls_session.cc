@@ -99,10 +99,11 @@ Task<> TlsSession::Handshake() {
     failure = co_await AwaitProgress(result);
   }
   if (const long verdict = SSL_get_verify_result(ssl_.get()); verdict != X509_V_OK) {
-    throw Error(Code::kUnavailable, "its TLS certificate is refused: {}", X509_verify_cert_error_string(verdict));
+    throw Error(Code::kUnavailable, "its TLS certificate is refused: {}",
+                Public(X509_verify_cert_error_string(verdict)));
   }
   throw Error(Code::kUnavailable, "the TLS handshake failed: {}",
-              failure == asio::error::eof ? "the connection was closed" : failure.message());
+              Public(failure == asio::error::eof ? "the connection was closed" : failure.message()));
 }
 
 Task<error_code> TlsSession::AwaitProgress(int result) {
@@ -118,7 +119,7 @@ Task<error_code> TlsSession::AwaitProgress(int result) {
 Task<Completion> TlsSession::Read(std::span<char> buffer) {
   // Even with bytes at hand this goes through the event loop, so that one peer cannot keep the thread to itself.
   Operation turn([this](auto handler) {
-    if (has_input()) {
+    if (has_input() || SSL_get_shutdown(ssl_.get()) != 0) {
       asio::post(socket_.get_executor(), handler);
     } else {
       socket_.async_wait(Socket::wait_read, handler);

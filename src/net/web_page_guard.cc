@@ -2,6 +2,8 @@
 
 #include <absl/strings/match.h>
 
+#include "base/ip_address.h"
+
 namespace cellar::net {
 namespace {
 
@@ -13,15 +15,29 @@ bool IsPublicDomain(std::string_view host) {
          !absl::EndsWithIgnoreCase(name, ".localhost") && !absl::EqualsIgnoreCase(name, "localhost.localdomain");
 }
 
-bool IsLoopback(const Address& address) {
-  return address.host.starts_with("127.") || address.host.starts_with("::ffff:127.") || address.host == "::1";
+// With TLS the browser has checked the name against the certificate.
+bool IsRebound(const HttpRequest& request, const Connection& connection) {
+  return IsPublicDomain(request.Header("host").value_or("")) && !connection.channel().is_encrypted &&
+         IsLoopbackHost(connection.local_address().host);
+}
+
+// Another port of the same host is only "same-site". A link to a front page is harmless, and is how people come.
+bool IsForAnotherPage(const HttpRequest& request) {
+  const std::string_view site = request.Header("sec-fetch-site").value_or("none");
+  if (site == "none" || site == "same-origin") return false;
+  const bool is_front_page = request.target == "/" || request.target == "/console" || request.target == "/console/";
+  return !is_front_page || request.method != "GET" || request.Header("sec-fetch-dest") != "document";
 }
 
 }  // namespace
 
 bool MayComeFromWebPage(const HttpRequest& request, const Connection& connection) {
-  return request.Header("origin") ||
-         (IsPublicDomain(request.Header("host").value_or("")) && IsLoopback(connection.local_address()));
+  return request.Header("origin") || IsForAnotherPage(request) || IsRebound(request, connection);
+}
+
+void MarkAsStored(HttpResponse& response) {
+  response.headers.emplace_back("Content-Security-Policy", "sandbox");
+  response.headers.emplace_back("Cross-Origin-Resource-Policy", "same-origin");
 }
 
 }  // namespace cellar::net

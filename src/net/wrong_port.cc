@@ -51,7 +51,8 @@ std::string_view PortMeantBy(const HttpRequest& request) {
 }  // namespace
 
 std::optional<std::string> WrongProtocol(std::string_view port, std::string_view first_bytes) {
-  if (first_bytes.starts_with("\x16\x03")) return "the client speaks TLS, and this port expects plain text";
+  if (first_bytes.starts_with("\x16\x03"))
+    return "the client speaks TLS, and this port expects plain text: the server has no --tls-cert";
   if (first_bytes.starts_with("HBas")) {
     return "the client speaks HBase's native RPC, which Cellar does not serve; " + monitor::WhereIs("thrift");
   }

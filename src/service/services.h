@@ -1,6 +1,7 @@
 #pragma once
 
 #include "service/about.h"
+#include "service/access/access.h"
 #include "service/keys/buckets.h"
 #include "service/keys/data_types.h"
 #include "service/keys/indexes.h"
@@ -12,7 +13,7 @@
 
 namespace cellar {
 
-// All that a protocol can ask for.
+// All that the server can do. Clients reach it through UserServices.
 struct Services {
   Services(Engine& engine, ThreadPool& pool, Scanners::Limits scanner_limits)
       : about(engine),
@@ -29,6 +30,7 @@ struct Services {
     co_await index_entries.Start();
   }
 
+  Access access;
   About about;
   Tables tables;
   Scanners scanners;

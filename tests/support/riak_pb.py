@@ -5,6 +5,7 @@ It has its own small codec because the PyPI client `riak` needs a protobuf packa
 
 import re
 import socket
+import ssl
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,6 +31,7 @@ CODES = {
     **{"RpbGetBucketKeyPreflistReq": 33, "RpbGetBucketKeyPreflistResp": 34},
     **{"RpbCounterUpdateReq": 50, "RpbCounterUpdateResp": 51, "RpbCounterGetReq": 52, "RpbCounterGetResp": 53},
     **{"DtFetchReq": 80, "DtFetchResp": 81, "DtUpdateReq": 82, "DtUpdateResp": 83},
+    **{"RpbAuthReq": 253, "RpbAuthResp": 254, "RpbStartTls": 255},
 }
 NAMES = {code: name for name, code in CODES.items()}
 
@@ -42,9 +44,7 @@ class Field:
     number: int
 
 
-_PROTO = (REPOSITORY / "src/protocol/riak_pb/riak.proto").read_text() + (
-    "message RpbAuthReq { required bytes user = 1; required bytes password = 2;\n}"
-)
+_PROTO = (REPOSITORY / "src/protocol/riak_pb/riak.proto").read_text()
 MESSAGES = {
     message: {
         name: Field(label, kind, name, int(number))
@@ -188,6 +188,12 @@ class PbConnection:
         while not frames[-1].get("done"):
             frames.append(self.receive())
         return frames
+
+    def start_tls(self, context: ssl.SSLContext) -> None:
+        self.call("RpbStartTls")
+        self.stream.close()
+        self.socket = context.wrap_socket(self.socket, server_hostname=HOST)
+        self.stream = self.socket.makefile("rb")
 
     def ping(self) -> None:
         self.socket.sendall(request("RpbPingReq"))

@@ -14,6 +14,11 @@ namespace {
 
 const cellar::Column kColumn{"f", "n"};
 
+std::string Variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value ? value : "";
+}
+
 class Probe {
  public:
   Probe(const cellar::ClientOptions& options, const std::string& table)
@@ -118,6 +123,9 @@ int main(int argc, char** argv) {
   const std::chrono::milliseconds timeout(std::stoi(arguments.at(4)));
   const std::chrono::milliseconds backoff(std::stoi(arguments.at(5)));
   Probe probe({.servers = {arguments.begin() + 6, arguments.end()},
+               .user = Variable("PROBE_USER"),
+               .password = Variable("PROBE_PASSWORD"),
+               .tls = {false, Variable("PROBE_CA"), Variable("PROBE_CERT"), Variable("PROBE_KEY")},
                .framed = arguments.at(2) == "1",
                .connect_timeout = timeout,
                .call_timeout = timeout,
@@ -135,6 +143,8 @@ int main(int argc, char** argv) {
       std::cout << "Unavailable " << error.what();
     } catch (const cellar::Unsupported& error) {
       std::cout << "Unsupported " << error.what();
+    } catch (const cellar::Denied& error) {
+      std::cout << "Denied " << error.what();
     } catch (const cellar::Refused& error) {
       std::cout << "Refused " << error.what();
     }

@@ -156,6 +156,16 @@ TEST_F(Live, AnUpdateThatAlwaysLosesGivesUp) {
   EXPECT_EQ(table_.GetValue("r", a_), "xxx");
 }
 
+// A client connects only at its first call, so nothing is sent.
+TEST(Options, KeepAPasswordFromOtherMachinesWithoutTls) {
+  ClientOptions options{.servers = {"127.0.0.1:9090", "127.0.0.1.invalid:9090"}, .user = "app", .password = "secret"};
+  EXPECT_THROW(Client{options}, Denied);
+  options.tls.enabled = true;
+  EXPECT_NO_THROW(Client{options});
+  options.tls.ca_file = "missing.pem";
+  EXPECT_THROW(Client{options}, Refused);
+}
+
 TEST_F(Live, AReplyMayExceedThriftsDefaultLimits) {
   const std::string value(1 << 20, 'v');
   table_.Put("r", {{a_, value}});

@@ -29,6 +29,7 @@ class EventLoop final : public Executor {
   // These are callable from any thread.
   void Post(std::function<void()> work) override;
   void Adopt(Socket socket, monitor::Port& port, const Handler& handler);
+  void UseTls(const TlsContext& context);
   void Drain(std::chrono::seconds patience);
 
  private:
@@ -41,6 +42,7 @@ class EventLoop final : public Executor {
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> running_{context_.get_executor()};
   boost::asio::steady_timer drain_deadline_{context_};
   std::unordered_set<SocketConnection*> connections_;
+  std::optional<TlsContext> certificate_;
   bool draining_ = false;
   bool out_of_patience_ = false;
 };

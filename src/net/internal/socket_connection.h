@@ -5,13 +5,17 @@
 #include <vector>
 
 #include "net/connection.h"
-#include "net/internal/socket.h"
+#include "net/internal/tls_session.h"
 
 namespace cellar::net {
 
 class SocketConnection final : public Connection {
  public:
-  SocketConnection(Socket socket, const Resources& resources, monitor::Client& client);
+  SocketConnection(Socket socket, const Resources& resources, monitor::Client& client,
+                   const std::optional<TlsContext>& certificate);
+
+  // As AwaitRequest(), for the first. It starts TLS if the client does.
+  Task<bool> AwaitFirstRequest();
 
   [[nodiscard]] std::string_view input() const override { return {buffer_.get() + begin_, end_ - begin_}; }
   void Consume(size_t bytes) override {
@@ -24,6 +28,9 @@ class SocketConnection final : public Connection {
   Spool& output() override { return output_; }
   Task<> Flush(std::string_view head) override;
   bool IsAbandoned() override;
+  [[nodiscard]] bool can_start_tls() const override { return certificate_ && !tls_; }
+  Task<> StartTls() override;
+  [[nodiscard]] const Channel& channel() const override { return channel_; }
   [[nodiscard]] Address local_address() const override;
   [[nodiscard]] monitor::Client& client() const override { return client_; }
   [[nodiscard]] const Resources& resources() const override { return resources_; }
@@ -35,16 +42,22 @@ class SocketConnection final : public Connection {
   void Abort();
 
  private:
+  Task<bool> Handshake();
   Task<bool> ReadMore(bool between_requests);
   bool ReadWithoutWaiting();
   void MakeRoom();
   void Resize(size_t capacity);
   Task<> Write(std::string_view first, std::string_view second);
+  Task<> WriteInClear(std::string_view first, std::string_view second);
+  Task<> WriteEncrypted(std::string_view first, std::string_view second);
   Task<> WriteSpooledFile();
 
   Socket socket_;
   const Resources& resources_;
   monitor::Client& client_;
+  const std::optional<TlsContext>& certificate_;
+  std::optional<TlsSession> tls_;
+  Channel channel_;
   Spool output_;
   Lease buffer_lease_;
   std::unique_ptr<char[]> buffer_;  // NOLINT(modernize-avoid-c-arrays): its bytes stay uninitialised.

@@ -5,12 +5,15 @@
 #include "base/error.h"
 #include "monitor/operation.h"
 #include "protocol/admin/handlers.h"
+#include "protocol/http_login.h"
 
 namespace cellar::admin {
 namespace {
 
-// What a user must have been granted.
-enum class Needs : uint8_t { kNothing, kRead, kAdmin };
+// What a user must have been granted on the whole server, since the handlers are not held to any rights.
+enum class Needs : uint8_t { kNothing, kMetrics, kReplicate, kRead, kAdmin };
+constexpr std::array kRightsByNeed = {Rights::kNone, Rights::kMetrics, Rights::kReplicate, Rights::kRead,
+                                      Rights::kAdmin};
 
 struct Route {
   std::string_view method;  // GET serves HEAD too.
@@ -24,7 +27,7 @@ struct Route {
 // The first that fits wins.
 constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "health", "health", Needs::kNothing, CheckHealth},
-    {"GET", "metrics", "metrics", Needs::kRead, GetMetrics},
+    {"GET", "metrics", "metrics", Needs::kMetrics, GetMetrics},
     {"GET", "bucket-types", "list_bucket_types", Needs::kAdmin, ListTypes},
     {"PUT", "bucket-types/*", "create_bucket_type", Needs::kAdmin, CreateType},
     {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},
@@ -73,12 +76,17 @@ const Route* FindRoute(const net::HttpRequest& request, std::string_view path, n
   return nullptr;
 }
 
-Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest& request, net::HttpResponse& response) {
+Task<> Answer(net::Connection& connection, Services& services, Caller& caller, net::HttpRequest& request,
+              net::HttpResponse& response) {
   try {
     const net::HttpTarget target(request.target);
     const Route* const route = FindRoute(request, target.path(), response);
     if (!route) co_return;
     request.record->Name(*kOperations.at(route - kRoutes.data()));
+    if (route->needs != Needs::kNothing) {
+      co_await LogIn(request, connection, caller);
+      caller.Require(kRightsByNeed.at(static_cast<size_t>(route->needs)));
+    }
     std::string name = net::PercentDecode(*Match(*route, target.path()));
     Lease memory(connection.resources().requests);
     Spool body(connection.resources().spools);
@@ -86,16 +94,18 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
     co_await route->handler(call);
   } catch (const Error& error) {
     request.NoteFailure(error);
-    response.SetText(StatusOf(error), error.what());
+    if (!AnswerDenial(error, response)) response.SetText(StatusOf(error), error.what());
   }
 }
 
 }  // namespace
 
 Task<> Serve(net::Connection& connection, Services& services) {
-  return net::ServeHttp(connection, [&connection, &services](net::HttpRequest& request, net::HttpResponse& response) {
-    return Answer(connection, services, request, response);
-  });
+  Caller caller(services.access, connection.channel(), Caller::Trust::kCredentials);
+  const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
+    return Answer(connection, services, caller, request, response);
+  };
+  co_await net::ServeHttp(connection, handler);
 }
 
 }  // namespace cellar::admin

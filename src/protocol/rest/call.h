@@ -12,7 +12,7 @@
 #include "protocol/rest/cell_encoder.h"
 #include "protocol/rest/replies.h"
 #include "protocol/rest/row_path.h"
-#include "service/services.h"
+#include "service/access/user_services.h"
 
 namespace cellar::rest {
 
@@ -38,7 +38,7 @@ struct Call {
   [[nodiscard]] std::string UrlOf(std::initializer_list<std::string_view> segments) const;
   void SetCreated(std::initializer_list<std::string_view> segments) const;
 
-  Services& services;
+  UserServices& services;
   net::Connection& connection;
   const net::HttpRequest& request;
   net::HttpResponse& response;

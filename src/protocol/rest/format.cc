@@ -4,6 +4,7 @@
 #include <string>
 
 #include "net/negotiation.h"
+#include "net/web_page_guard.h"
 
 namespace cellar::rest {
 namespace {
@@ -61,6 +62,7 @@ Format ChooseReplyFormat(const net::HttpRequest& request, Formats offered, net::
   if (format == Format::kText || format == Format::kRaw) {
     response.headers.emplace_back("X-Content-Type-Options", "nosniff");
   }
+  if (format == Format::kRaw) net::MarkAsStored(response);
   response.compressible = true;
   return format;
 }

@@ -117,7 +117,7 @@ class MultiReader {
     return selection;
   }
 
-  Tables& tables_;
+  GuardedTables& tables_;
   TableName table_;
   size_t items_max_;
   RowSink& sink_;

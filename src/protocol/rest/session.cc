@@ -6,6 +6,7 @@
 #include "model/hbase_error.h"
 #include "net/http_body.h"
 #include "net/idempotency_key.h"
+#include "protocol/http_login.h"
 #include "protocol/rest/call.h"
 #include "protocol/rest/routes.h"
 
@@ -23,6 +24,8 @@ int StatusOf(const Error& error) {
     case Code::kUnsupported:
     case Code::kBadFamilyChange:
       return 400;
+    case Code::kNotLoggedIn:
+    case Code::kDenied:
     case Code::kNamespaceExists:
       return 403;
     case Code::kTableNotFound:
@@ -119,7 +122,8 @@ void AnswerOtherMethod(const net::HttpRequest& request, std::span<const Route> r
   response.headers.emplace_back("Allow", std::move(allowed));
 }
 
-Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest& request, net::HttpResponse& response) {
+Task<> Answer(net::Connection& connection, UserServices& services, net::HttpRequest& request,
+              net::HttpResponse& response) {
   const net::HttpTarget target(request.target);
   const std::vector<std::string_view> path = net::Split(target.path(), '/');
   const std::span<const Route> routes = RoutesOf(path);
@@ -136,10 +140,11 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
     Lease memory(connection.resources().requests);
     Call call{services, connection, request, response, target, path, memory};
     try {
+      co_await LogIn(request, connection, services.caller);
       co_await Run(*route, request, call);
     } catch (const Error& error) {
       request.NoteFailure(error);
-      response.SetText(StatusOf(error), HBaseMessage(error));
+      if (!AnswerDenial(error, response)) response.SetText(StatusOf(error), HBaseMessage(error));
     }
   }
 }
@@ -147,9 +152,11 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
 }  // namespace
 
 Task<> Serve(net::Connection& connection, Services& services) {
-  return net::ServeHttp(connection, [&connection, &services](net::HttpRequest& request, net::HttpResponse& response) {
-    return Answer(connection, services, request, response);
-  });
+  UserServices guarded(services, connection.channel());
+  const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
+    return Answer(connection, guarded, request, response);
+  };
+  co_await net::ServeHttp(connection, handler);
 }
 
 }  // namespace cellar::rest

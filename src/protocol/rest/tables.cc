@@ -26,7 +26,7 @@ Task<bool> CreateOrEdit(const Call& call, Edit edit) {
   // Replies add it, and clients send back what they were given.
   given.attributes.erase("IS_META");
 
-  Schemas& schemas = call.services.schemas;
+  GuardedSchemas& schemas = call.services.schemas;
   const std::optional<TableInfo> existing = co_await schemas.FindTable(given.name);
   if (!existing) {
     try {

@@ -63,7 +63,7 @@ void EncodeResult(const Call& call, Format format, std::string_view row, const W
   cells->Finish();
 }
 
-Task<> WriteChecked(const Call& call, const TableName& table, const RowWrite& write) {
+Task<> WriteChecked(const Call& call, const TableName& table, RowWrite& write) {
   // Chosen first, so that a 406 changes nothing.
   std::optional<Format> result_format;
   if (!write.condition && write.returns_cells) {
@@ -102,9 +102,8 @@ Task<> AddFutureVersions(const Call& call, const TableName& table, const RowPath
   selection->time_range.min = SystemTime() + 1;
   selection->max_versions = kUnlimited;
   const Get get{path.key, std::move(selection)};
-  const std::span gets(&get, 1);
   VersionDeleter deleter(write, call.body.items_max);
-  co_await call.services.tables.Read(table, gets, deleter);
+  co_await call.services.tables.FindVersionsToDelete(table, get, deleter);
 }
 
 // The call that the path after its first two segments makes.
@@ -184,7 +183,7 @@ Task<> DeleteRowOnce(const Call& call) { return WithToken(WithoutPrefix(call), D
 Task<> IncrementWithin(const Call& call) {
   const Call inner = WithoutPrefix(call);
   const TableName table = inner.table();
-  const RowWrite write = BoundedWriteOf(inner);
+  RowWrite write = BoundedWriteOf(inner);
   const WriteResult result = co_await call.services.tables.Write(table, write);
   AnswerAfterWrite([&] {
     call.response.body.Append(fmt::format(R"({{"applied":{},"value":{}}})", result.applied, BoundedValue(result)));

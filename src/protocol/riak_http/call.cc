@@ -65,8 +65,9 @@ std::optional<Token> Call::TokenFor(std::string_view asked) const {
   return Token::Parse(*text, Fingerprint().Add(asked).Add(body()).Finish());
 }
 
-KeyName Call::KeyToWrite(const std::optional<Token>& token) const {
+KeyName Call::KeyToWrite(std::optional<Token> token) const {
   if (!names.key.key.empty()) return names.key;
+  services.caller.Claim(token);
   return {names.key.bucket, token ? absl::BytesToHexString({token->id.data(), token->id.size()}) : GenerateKey()};
 }
 

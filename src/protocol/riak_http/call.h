@@ -8,7 +8,7 @@
 
 #include "net/http.h"
 #include "net/http_target.h"
-#include "service/services.h"
+#include "service/access/user_services.h"
 
 namespace cellar::riak_http {
 
@@ -38,8 +38,8 @@ struct Call {
 
   // From Idempotency-Key. `asked` has whatever else, besides the key and the body, makes this request what it is.
   [[nodiscard]] std::optional<Token> TokenFor(std::string_view asked = {}) const;
-  // The key in the path, or without one a new key, which is the same for every attempt with the token.
-  [[nodiscard]] KeyName KeyToWrite(const std::optional<Token>& token) const;
+  // The key in the path, or without one a new key, which is the same for every attempt of one user's with the token.
+  [[nodiscard]] KeyName KeyToWrite(std::optional<Token> token) const;
 
   // Throws 406 unless the client accepts this type.
   void RequireAccepted(std::string_view type) const;
@@ -52,7 +52,7 @@ struct Call {
   // Answers 201, with the Location of a key that was generated in the bucket.
   void SetCreated(std::string_view key) const;
 
-  Services& services;
+  UserServices& services;
   net::Connection& connection;
   const net::HttpRequest& request;
   net::HttpResponse& response;

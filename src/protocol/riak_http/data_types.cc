@@ -86,7 +86,7 @@ bool CheckBucket(const Call& call) {
   return true;
 }
 
-Task<Summary> ReadView(DataTypes& types, const Target& target, const std::string& view, Reply& reply) {
+Task<Summary> ReadView(GuardedDataTypes& types, const Target& target, const std::string& view, Reply& reply) {
   if (view == "context" && crdt::HasContext(target.kind)) co_return co_await types.Summarize(target);
   if (view != "size") {
     throw Error(Code::kInvalidArgument, "the type {} has no view {}; there is size, for sets, and context",
@@ -97,7 +97,7 @@ Task<Summary> ReadView(DataTypes& types, const Target& target, const std::string
   co_return summary;
 }
 
-Task<Summary> ReadMember(DataTypes& types, const Target& target, const std::string& member, Reply& reply) {
+Task<Summary> ReadMember(GuardedDataTypes& types, const Target& target, const std::string& member, Reply& reply) {
   DataTypes::Membership membership = co_await types.Contains(target, member);
   reply.Add("present", membership.is_member ? "true" : "false");
   co_return std::move(membership.summary);
@@ -114,7 +114,7 @@ Task<Summary> ReadPage(const Call& call, const Target& target, Reply& reply) {
 }
 
 Task<Summary> Read(const Call& call, const Target& target, Reply& reply) {
-  DataTypes& types = call.services.data_types;
+  GuardedDataTypes& types = call.services.data_types;
   const std::optional<std::string> view = call.target.Parameter("view");
   const std::optional<std::string> member = call.target.Parameter("member");
   const bool pages = call.target.Parameter("max_results") || call.target.Parameter("continuation");

@@ -89,7 +89,7 @@ Task<> GetBuckets(const Call& call) {
   const std::string& type = call.names.key.bucket.type;
   co_await call.services.buckets.DescribeType(type);
   call.SetContentType(kJson);
-  const std::unique_ptr<Listing> listing = ListBuckets(call.services.keys, type);
+  const std::unique_ptr<Listing> listing = call.services.listings.ListBuckets(type);
   co_await WriteNames(call, *listing, "buckets", wanted, {});
 }
 
@@ -103,7 +103,7 @@ Task<> GetKeys(const Call& call) {
   }
   call.SetContentType(kJson);
   if (wanted == Wanted::kNothing) co_return call.response.body.Append("{" + members + "}");
-  const std::unique_ptr<Listing> listing = ListKeys(call.services.keys, bucket);
+  const std::unique_ptr<Listing> listing = call.services.listings.ListKeys(bucket);
   co_await WriteNames(call, *listing, "keys", wanted, std::move(members));
 }
 
@@ -111,7 +111,7 @@ Task<> QueryIndex(const Call& call) {
   const IndexQuery query = QueryOf(call);
   const bool has_terms = call.Flag("return_terms") && query.has_terms();
   const bool streams = call.Flag("stream");
-  const std::unique_ptr<Listing> listing = call.services.indexes.Query(call.names.key.bucket, call.props, query);
+  const std::unique_ptr<Listing> listing = call.services.listings.Query(call.names.key.bucket, call.props, query);
   const std::string boundary = streams ? GenerateKey() : "";
   const std::string part = streams ? fmt::format("\r\n--{}\r\nContent-Type: {}\r\n\r\n", boundary, kJson) : "";
   call.SetContentType(streams ? "multipart/mixed;boundary=" + boundary : std::string(kJson));

@@ -5,6 +5,7 @@
 
 #include "base/scalars.h"
 #include "net/negotiation.h"
+#include "net/web_page_guard.h"
 #include "protocol/riak_http/handlers.h"
 #include "protocol/riak_http/object_headers.h"
 
@@ -74,8 +75,7 @@ void WriteParts(const Call& call, const Object& object) {
 void WriteObject(const Call& call, const Object& object) {
   net::HttpResponse& response = call.response;
   AddVersionHeaders(call, object);
-  // Opened in a browser, a stored page could otherwise read every other key.
-  response.headers.emplace_back("Content-Security-Policy", "sandbox");
+  net::MarkAsStored(response);
   if (object.siblings.size() == 1) {
     AddHeaders(call, object.siblings.front(), response.headers);
     response.body.Append(object.siblings.front().value);
@@ -164,7 +164,7 @@ Task<> PutObject(const Call& call) {
 }
 
 Task<> DeleteObject(const Call& call) {
-  const Objects::Write write = WriteOf(call);
+  Objects::Write write = WriteOf(call);
   const Verdict verdict = co_await call.services.objects.Delete(call.names.key, call.props, write);
   if (verdict == Verdict::kNotFound) co_return SetNotFound(call);
   if (verdict != Verdict::kDone) co_return SetFailed(call, verdict);

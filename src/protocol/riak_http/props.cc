@@ -31,7 +31,7 @@ std::string PropsMember(JsonProps props) {
 }
 
 Task<> GetProps(const Call& call) {
-  Buckets& buckets = call.services.buckets;
+  GuardedBuckets& buckets = call.services.buckets;
   const BucketName& bucket = call.names.key.bucket;
   Task<JsonProps> reading = NamesBucket(call) ? buckets.Describe(bucket) : buckets.DescribeType(bucket.type);
   JsonProps props = co_await reading;
@@ -43,7 +43,7 @@ Task<> PutProps(const Call& call) {
   RefuseToken(call);
   if (!call.HasBodyOf(kJson)) throw net::HttpError(415, "properties need the Content-Type {}", kJson);
   const JsonProps changes = ParseProps(call.body());
-  Buckets& buckets = call.services.buckets;
+  GuardedBuckets& buckets = call.services.buckets;
   const BucketName& bucket = call.names.key.bucket;
   try {
     Task<> change = NamesBucket(call) ? buckets.Change(bucket, changes) : buckets.ChangeType(bucket.type, changes);

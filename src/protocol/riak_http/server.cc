@@ -58,8 +58,8 @@ Task<> GetStats(const Call& call) {
   stats["ring_num_partitions"] = kShards;
   stats["storage_backend"] = "cellar";
   stats["riak_kv_version"] = kRiakApiVersion;
-  stats["memory_total"] = ResidentBytes();
-  for (const auto& [name, figure] : call.services.key_stats.Figures(KeyStats::Clock::now())) stats[name] = figure;
+  if (call.services.caller.Has(Rights::kMetrics)) stats["memory_total"] = ResidentBytes();
+  for (const auto& [name, figure] : call.services.about.KeyFigures()) stats[name] = figure;
   call.SetContentType(kJson);
   call.response.body.Append(json::serialize(stats));
 }

@@ -5,6 +5,7 @@
 
 #include "model/hbase_error.h"
 #include "net/http_body.h"
+#include "protocol/http_login.h"
 #include "protocol/riak_http/routes.h"
 
 namespace cellar::riak_http {
@@ -63,7 +64,8 @@ void AnswerWithoutRoute(const net::HttpRequest& request, std::string allowed, ne
   response.headers.emplace_back("Allow", std::move(allowed));
 }
 
-Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest& request, net::HttpResponse& response) {
+Task<> Answer(net::Connection& connection, UserServices& services, net::HttpRequest& request,
+              net::HttpResponse& response) {
   try {
     const net::HttpTarget target(request.target);
     Routing routing = FindRoute(request.method, target.path());
@@ -75,6 +77,7 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
     if (const BucketName& bucket = routing.names.key.bucket; !bucket.name.empty()) {
       request.record->SetSubject(bucket.type, bucket.name);
     }
+    co_await LogIn(request, connection, services.caller);
     Lease memory(connection.resources().requests);
     Spool body(connection.resources().spools);
     Call call{services, connection, request, response, target, body, memory, std::move(routing.names)};
@@ -89,6 +92,7 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
   } catch (const Error& error) {
     const int status = StatusOf(error);
     request.NoteFailure(error);
+    if (AnswerDenial(error, response)) co_return;
     // The errors that decide a retry have the same names on every port.
     const bool is_named = status == 422 || error.code() == Code::kOutcomeUnknown;
     response.SetText(status, is_named ? HBaseMessage(error) : error.what());
@@ -98,10 +102,11 @@ Task<> Answer(net::Connection& connection, Services& services, net::HttpRequest&
 }  // namespace
 
 Task<> Serve(net::Connection& connection, Services& services) {
-  const auto handler = [&connection, &services](net::HttpRequest& request, net::HttpResponse& response) {
-    return Answer(connection, services, request, response);
+  UserServices guarded(services, connection.channel());
+  const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
+    return Answer(connection, guarded, request, response);
   };
-  return net::ServeHttp(connection, handler, net::ErrorFormat::kJson);
+  co_await net::ServeHttp(connection, handler, net::ErrorFormat::kJson);
 }
 
 }  // namespace cellar::riak_http

@@ -6,7 +6,7 @@
 #include "protocol/riak_pb/reply.h"
 #include "protocol/riak_pb/request.h"
 #include "riak.pb.h"
-#include "service/services.h"
+#include "service/access/user_services.h"
 
 namespace cellar::riak_pb {
 
@@ -17,7 +17,7 @@ struct Call {
     if (connection.IsAbandoned()) throw net::Disconnected();
   }
 
-  Services& services;
+  UserServices& services;
   net::Connection& connection;
   Request& request;
   Reply& reply;

@@ -6,6 +6,8 @@
 namespace cellar::riak_pb {
 
 // server.cc
+Task<> OfferTls(const Call& call);
+Task<> LogIn(const Call& call, pb::RpbAuthReq& request);
 Task<> Ping(const Call& call);
 Task<> GetClientId(const Call& call);
 Task<> SetClientId(const Call& call, pb::RpbSetClientIdReq& request);

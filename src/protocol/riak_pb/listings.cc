@@ -42,7 +42,7 @@ Task<> SendBuckets(const Call& call, pb::RpbListBucketsReq& request) {
   using Response = pb::RpbListBucketsResp;
   const std::string type = TypeOf(request);
   co_await call.services.buckets.DescribeType(type);
-  const std::unique_ptr<Listing> listing = ListBuckets(call.services.keys, type);
+  const std::unique_ptr<Listing> listing = call.services.listings.ListBuckets(type);
   const auto take = [&](std::string_view name, std::string_view) {
     call.reply.Bytes(Response::kBucketsFieldNumber, name);
   };
@@ -54,7 +54,7 @@ Task<> SendKeys(const Call& call, pb::RpbListKeysReq& request) {
   using Response = pb::RpbListKeysResp;
   const BucketName bucket = BucketOf(request);
   co_await call.services.buckets.Find(bucket);
-  const std::unique_ptr<Listing> listing = ListKeys(call.services.keys, bucket);
+  const std::unique_ptr<Listing> listing = call.services.listings.ListKeys(bucket);
   const auto take = [&](std::string_view key, std::string_view) { call.reply.Bytes(Response::kKeysFieldNumber, key); };
   co_await SendPages(call, *listing, true, take);
   call.reply.Unsigned(Response::kDoneFieldNumber, 1);
@@ -65,7 +65,7 @@ Task<> QueryIndex(const Call& call, pb::RpbIndexReq& request) {
   const BucketName bucket = BucketOf(request);
   const BucketProps props = co_await call.services.buckets.Find(bucket);
   const IndexQuery query = QueryOf(request);
-  const std::unique_ptr<Listing> listing = call.services.indexes.Query(bucket, props, query);
+  const std::unique_ptr<Listing> listing = call.services.listings.Query(bucket, props, query);
   const bool with_terms = request.return_terms() && query.has_terms();
   const auto take = [&](std::string_view key, std::string_view term) {
     if (with_terms) {

@@ -44,6 +44,8 @@ constexpr auto kMethods = std::to_array<Method>({
     {52, 53, "get_old_counter", Decoded<FetchOldCounter>},
     {80, 81, "get_data_type", Decoded<FetchDataType>},
     {82, 83, "update_data_type", Decoded<UpdateDataType, Layout::kUpdateReq>},
+    {kAuthCode, 254, "log_in", Decoded<LogIn>},
+    {kStartTlsCode, kStartTlsCode, "start_tls", OfferTls},
 });
 
 const auto kOperations = monitor::OperationsOf("riak-pb", kMethods);
@@ -62,7 +64,6 @@ constexpr auto kUnserved = std::to_array<Unserved>({
     {90, 104, "Riak TS"},
     {128, 130, "Riak's replication"},
     {200, 231, "Riak's replication and anti-entropy"},
-    {253, 255, "Riak's security (TLS and passwords)"},
 });
 
 }  // namespace

@@ -4,6 +4,10 @@
 
 namespace cellar::riak_pb {
 
+// The two that need no login.
+constexpr uint8_t kAuthCode = 253;
+constexpr uint8_t kStartTlsCode = 255;
+
 struct Method {
   uint8_t code;
   uint8_t reply_code;

@@ -105,7 +105,7 @@ Task<> PutObject(const Call& call, pb::RpbPutReq& request) {
 Task<> DeleteKey(const Call& call, pb::RpbDelReq& request) {
   const KeyName key = KeyOf(request);
   const BucketProps props = co_await CheckedProps(call, key.bucket, request);
-  const Objects::Write write = WriteOf(request);
+  Objects::Write write = WriteOf(request);
   co_await call.services.objects.Delete(key, props, write);
 }
 

@@ -15,6 +15,25 @@ Task<std::string> NodeName(const Call& call) {
 
 }  // namespace
 
+// The session makes the handshake, once this has been answered.
+Task<> OfferTls(const Call& call) {
+  if (call.connection.channel().is_encrypted) throw Error(Code::kRefused, "the connection already uses TLS");
+  if (!call.connection.can_start_tls()) throw Error(Code::kUnsupported, "TLS is not supported without --tls-cert");
+  // They came in the clear, and must not pass for part of what follows.
+  if (!call.connection.input().empty())
+    throw Error(Code::kInvalidArgument, "wait for the reply to StartTls before sending more");
+  co_return;
+}
+
+Task<> LogIn(const Call& call, pb::RpbAuthReq& request) {
+  // Riak's clients cannot use TLS without logging in, so there a server without users lets it pass.
+  if (!call.services.caller.has_users() && !call.connection.channel().is_encrypted) {
+    throw Error(Code::kUnsupported, "logging in is not supported without --users");
+  }
+  const std::function<bool()> is_abandoned = [&call] { return call.connection.IsAbandoned(); };
+  co_await call.services.caller.LogIn(request.user(), request.password(), is_abandoned);
+}
+
 Task<> Ping(const Call& /*call*/) { co_return; }
 
 Task<> GetClientId(const Call& call) {

@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "base/error.h"
+#include "model/hbase_error.h"
 #include "monitor/port.h"
 #include "net/http.h"
 #include "protocol/riak_pb/methods.h"
@@ -13,10 +14,12 @@ namespace {
 // The replies to pipelined calls go out together, up to this much.
 constexpr size_t kUnsentBytesMax = 64 * kKiB;
 constexpr uint8_t kErrorCode = 0;
+// Room for a login. A stranger's longer frame is refused before it takes memory.
+constexpr size_t kStrangerBytesMax = 4 * kKiB;
 
 class Session {
  public:
-  Session(net::Connection& connection, Services& services)
+  Session(net::Connection& connection, UserServices& services)
       : connection_(connection), services_(services), reply_(connection.output()) {}
 
   // A call is refused as soon as that is certain. The rest of its frame is then skipped, so the connection stays
@@ -34,7 +37,13 @@ class Session {
       Refuse(AsError(failure), *record);
     }
     record.reset();
+    const bool starts_tls = reply_.code() == kStartTlsCode;
     reply_.End();
+    if (starts_tls) {
+      co_await connection_.StartTls();
+      services_.caller.LogOut();
+      services_.caller.Identify();
+    }
     for (Take(unread_); unread_ != 0; Take(unread_)) co_await connection_.Receive();
   }
 
@@ -45,6 +54,8 @@ class Session {
     if (connection_.input().empty()) co_await connection_.Receive();
     const Method& method = FindMethod(static_cast<uint8_t>(Take(1).front()));
     record.Name(OperationOf(method));
+    const bool is_for_strangers = method.code == kAuthCode || method.code == kStartTlsCode;
+    if (!is_for_strangers || unread_ > kStrangerBytesMax) services_.caller.RequireLogin();
 
     Request request(connection_.resources());
     if (connection_.input().size() >= unread_) request.Borrow(Take(unread_));
@@ -76,12 +87,12 @@ class Session {
   void Refuse(const Error& error, monitor::Record& record) {
     record.Fail(error);
     reply_.Begin(kErrorCode);
-    reply_.Bytes(pb::RpbErrorResp::kErrmsgFieldNumber, error.what());
+    reply_.Bytes(pb::RpbErrorResp::kErrmsgFieldNumber, IsDenial(error.code()) ? HBaseMessage(error) : error.what());
     reply_.Unsigned(pb::RpbErrorResp::kErrcodeFieldNumber, 0);
   }
 
   net::Connection& connection_;
-  Services& services_;
+  UserServices& services_;
   Reply reply_;
   size_t unread_ = 0;
   // Clients may set it and read it back. It has no effect, as in Riak.
@@ -102,15 +113,16 @@ Task<> Serve(net::Connection& connection, Services& services) {
     co_await net::ServeHttp(connection, handler);
     co_return;
   }
-  KeyStats& stats = services.key_stats;
-  ++stats.pb_connections_total;
-  ++stats.pb_connections_open;
-  const absl::Cleanup closed = [&stats] { --stats.pb_connections_open; };
-  Session session(connection, services);
+  UserServices guarded(services, connection.channel());
+  guarded.about.CountPbConnection(true);
+  const absl::Cleanup closed = [&guarded] { guarded.about.CountPbConnection(false); };
+  Session session(connection, guarded);
   for (bool more = true; more;) {
+    // Closing makes a client log in afresh. It is asked first, so that the last reply says why.
+    const bool was_revoked = guarded.caller.is_revoked();
     co_await session.ServeCall();
     if (connection.output().size() > kUnsentBytesMax) co_await connection.Flush({});
-    more = connection.takes_requests();
+    more = connection.takes_requests() && !(was_revoked && guarded.caller.is_revoked());
     if (more && connection.input().empty()) more = co_await connection.AwaitRequest();
   }
 }

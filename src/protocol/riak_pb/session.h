@@ -1,7 +1,10 @@
 #pragma once
 
 #include "net/connection.h"
-#include "service/services.h"
+
+namespace cellar {
+struct Services;
+}
 
 namespace cellar::riak_pb {
 

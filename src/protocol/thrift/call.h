@@ -7,7 +7,7 @@
 
 #include "net/connection.h"
 #include "protocol/thrift/reply.h"
-#include "service/services.h"
+#include "service/access/user_services.h"
 
 namespace cellar::thrift {
 
@@ -24,7 +24,7 @@ struct Call {
     reply.Return([&result](TProtocol& out) { result.write(&out); });
   }
 
-  Services& services;
+  UserServices& services;
   net::Connection& connection;
   Reply& reply;
   // Thrift 2, until the connection has made a call that only Thrift 1 has.

@@ -27,12 +27,17 @@ Reply& Dispatcher::ReplyIn(Encoding encoding) {
 
 Task<> Dispatcher::Refuse(const Envelope& envelope, Reply::Failure failure, Error reason) {
   monitor::Record record(connection_.client());
-  if (const ServiceMethod called = FindMethod(envelope); called.method) record.Name(*called.operation);
+  const ServiceMethod called = FindMethod(envelope);
+  if (called.method) record.Name(*called.operation);
   record.Fail(reason);
   co_await Settle();
   Reply& reply = ReplyIn(envelope.encoding);
   reply.Begin(envelope);
-  reply.Fail(failure, reason.what());
+  if (called.method && IsDenial(reason.code())) {
+    ReportFailure(std::make_exception_ptr(reason), called, reply, record);
+  } else {
+    reply.Fail(failure, reason.what());
+  }
   reply.End();
 }
 
@@ -85,6 +90,7 @@ Task<> Dispatcher::Carry(const Envelope& envelope, const ServiceMethod& called, 
   std::optional<Invocation::Plan> plan;
   std::exception_ptr failure;
   try {
+    if (called.method->name != "cellarLogIn") services_.caller.RequireLogin();
     plan.emplace(invocation.Prepare(call));
     if (const auto* row_call = std::get_if<RowCall>(&*plan)) Validate(row_call->write);
   } catch (...) {
@@ -119,7 +125,7 @@ Task<> Dispatcher::Queue(WaitingWrite waiting, RowCall& row_call) {
 Task<> Dispatcher::Settle() {
   if (waiting_.empty()) co_return;
   std::vector<WaitingWrite> waiting = std::exchange(waiting_, {});
-  const std::vector<RowWrite> writes = std::exchange(waiting_writes_, {});
+  std::vector<RowWrite> writes = std::exchange(waiting_writes_, {});
   const std::vector<WriteResult> results = co_await services_.tables.WriteEach(*waiting_table_, writes);
   for (size_t i = 0; i < waiting.size(); ++i) {
     const Call call{services_, connection_, ReplyIn(waiting[i].envelope.encoding), client_service_};

@@ -10,13 +10,15 @@ namespace cellar::thrift {
 // Answers the calls of one connection, in order, for whichever service each belongs to.
 class Dispatcher {
  public:
-  Dispatcher(net::Connection& connection, Services& services) : connection_(connection), services_(services) {}
+  Dispatcher(net::Connection& connection, UserServices& services) : connection_(connection), services_(services) {}
 
   // Takes a complete call, whose bytes are those in `spooled`, which is cleared, or else `direct`. Its reply or error
   // goes to the connection's output. A write to one row may wait for more of its kind, until Settle().
   Task<> Accept(const Envelope& envelope, Spool& spooled, std::string_view direct);
   // Answers a call that will not be carried out.
   Task<> Refuse(const Envelope& envelope, Reply::Failure failure, Error reason);
+
+  Caller& caller() { return services_.caller; }
 
   // Carries out and answers the writes that are waiting. Call this before waiting for the client.
   Task<> Settle();
@@ -35,7 +37,7 @@ class Dispatcher {
   Reply& ReplyIn(Encoding encoding);
 
   net::Connection& connection_;
-  Services& services_;
+  UserServices& services_;
   // By encoding, made when first needed.
   std::array<std::unique_ptr<Reply>, 2> replies_;
   Service client_service_ = Service::kThrift2;

@@ -57,7 +57,7 @@ void Report(const Error& error, const Method& method, Service service, Reply& re
   } else if (method.throws_io_error) {
     reply.Throw(1, HBaseMessage(error), code == Code::kUnavailable);
   } else {
-    reply.Fail(Reply::Failure::kInternal, error.what());
+    reply.Fail(Reply::Failure::kInternal, IsDenial(code) ? HBaseMessage(error) : error.what());
   }
 }
 

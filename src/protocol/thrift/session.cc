@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "net/http.h"
+#include "protocol/http_login.h"
 #include "protocol/thrift/dispatch.h"
 
 namespace cellar::thrift {
@@ -10,6 +11,8 @@ namespace {
 
 // The replies to pipelined calls go out together, up to this much.
 constexpr size_t kUnsentBytesMax = 64 * kKiB;
+// Room for a login. A stranger's longer call is refused before it takes memory.
+constexpr size_t kStrangerBytesMax = 4 * kKiB;
 
 // Gathers the bytes of one call. Past a limit it refuses the call at once, but goes on to find its end, so that the
 // connection stays usable.
@@ -23,6 +26,7 @@ class IncomingCall {
     bytes = bytes.substr(0, framer_.Feed(bytes));
     if (refusal_) return bytes.size();
     try {
+      if (framer_.least_bytes() > kStrangerBytesMax) dispatcher_.caller().RequireLogin();
       resources_.CheckLimits(framer_.least_bytes(), framer_.envelope().items);
       if (framer_.complete() && spooled_.empty()) {
         direct_ = bytes;
@@ -78,21 +82,30 @@ Task<bool> ServeStreamCall(net::Connection& connection, Dispatcher& dispatcher) 
     co_await dispatcher.Settle();
     co_await connection.Receive();
   }
+  // Closing makes a client log in afresh. It is asked first, so that the last reply says why.
+  const bool was_revoked = dispatcher.caller().is_revoked();
   if (!call.refusal()) co_await call.Dispatch();
-  const bool is_last = malformed || !connection.takes_requests();
+  const bool is_last = malformed || (was_revoked && dispatcher.caller().is_revoked()) || !connection.takes_requests();
   if (is_last || connection.input().empty()) co_await dispatcher.Settle();
   if (connection.output().size() > kUnsentBytesMax) co_await connection.Flush({});
   co_return !is_last;
 }
 
-Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, net::HttpRequest& request,
+Task<> ServeHttpCall(net::Connection& connection, Dispatcher& dispatcher, net::HttpRequest& request,
                      net::HttpResponse& response) {
   if (request.method != "POST") {
     response.SetText(405, "this is Cellar's Thrift port, which takes POST");
     response.headers.emplace_back("Allow", "POST");
     co_return;
   }
-  IncomingCall call(resources, dispatcher);
+  try {
+    co_await LogIn(request, connection, dispatcher.caller());
+  } catch (const Error& error) {
+    request.NoteFailure(error);
+    if (!AnswerDenial(error, response)) response.SetText(503, error.what());
+    co_return;
+  }
+  IncomingCall call(connection.resources(), dispatcher);
   std::string unfed;
   size_t fed = 0;
   const auto feed = [&](std::string_view bytes) {
@@ -124,10 +137,12 @@ Task<> ServeHttpCall(const net::Resources& resources, Dispatcher& dispatcher, ne
 }  // namespace
 
 Task<> Serve(net::Connection& connection, Services& services) {
-  Dispatcher dispatcher(connection, services);
+  // A page cannot make a Thrift call without an Origin, which is refused.
+  UserServices guarded(services, connection.channel(), Caller::Trust::kAlsoAddress);
+  Dispatcher dispatcher(connection, guarded);
   if (net::LooksLikeHttp(connection.input())) {
     const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
-      return ServeHttpCall(connection.resources(), dispatcher, request, response);
+      return ServeHttpCall(connection, dispatcher, request, response);
     };
     co_await net::ServeHttp(connection, handler);
     co_return;

@@ -71,6 +71,11 @@ Task<> GetClusterId(const Call& call, hbase2::THBaseService_getClusterId_args& /
   call.Return<hbase2::THBaseService_getClusterId_result>(std::move(id));
 }
 
+Task<> LogIn(const Call& call, hbase2::THBaseService_cellarLogIn_args& arguments) {
+  const std::function<bool()> is_abandoned = [&call] { return call.connection.IsAbandoned(); };
+  co_await call.services.caller.LogIn(arguments.user, arguments.password, is_abandoned);
+}
+
 Task<> GetCellarInfo(const Call& call, hbase2::THBaseService_cellarInfo_args& /*arguments*/) {
   ServerInfo server = co_await call.services.about.Describe();
   hbase2::TCellarInfo info;
@@ -96,11 +101,13 @@ Task<> GetServerType(const Call& call, hbase2::THBaseService_getThriftServerType
 
 // These two answer as an HBase does whose slow log is off, which is its default.
 Task<> GetSlowLog(const Call& call, hbase2::THBaseService_getSlowLogResponses_args& /*arguments*/) {
+  call.services.caller.Require(Rights::kAdmin);
   call.Return<hbase2::THBaseService_getSlowLogResponses_result>(std::vector<hbase2::TOnlineLogRecord>());
   co_return;
 }
 
 Task<> ClearSlowLog(const Call& call, hbase2::THBaseService_clearSlowLogResponses_args& arguments) {
+  call.services.caller.Require(Rights::kAdmin);
   call.Return<hbase2::THBaseService_clearSlowLogResponses_result>(
       std::vector<bool>(arguments.serverNames.size(), false));
   co_return;
@@ -115,6 +122,7 @@ constexpr std::array kMethods = {
     CELLAR_THRIFT2_METHOD(getThriftServerType, GetServerType),
     CELLAR_THRIFT2_METHOD(getSlowLogResponses, GetSlowLog),
     CELLAR_THRIFT2_METHOD(clearSlowLogResponses, ClearSlowLog),
+    CELLAR_THRIFT2_METHOD(cellarLogIn, LogIn),
     CELLAR_THRIFT2_METHOD(cellarInfo, GetCellarInfo),
     CELLAR_THRIFT2_METHOD(cellarTakesTokens, TakesTokens),
 };

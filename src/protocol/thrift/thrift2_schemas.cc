@@ -62,7 +62,7 @@ Task<> GetDescriptor(const Call& call, hbase2::THBaseService_getTableDescriptor_
 }
 
 // In the order asked, without those that do not exist.
-Task<std::vector<TableInfo>> FindTables(Schemas& schemas, const std::vector<hbase2::TTableName>& names) {
+Task<std::vector<TableInfo>> FindTables(GuardedSchemas& schemas, const std::vector<hbase2::TTableName>& names) {
   std::vector<TableInfo> tables;
   std::set<std::string> seen;
   for (const hbase2::TTableName& name : names) {
@@ -75,7 +75,7 @@ Task<std::vector<TableInfo>> FindTables(Schemas& schemas, const std::vector<hbas
 }
 
 template <typename Arguments>
-Task<std::vector<TableInfo>> ListTables(Schemas& schemas, const Arguments& arguments) {
+Task<std::vector<TableInfo>> ListTables(GuardedSchemas& schemas, const Arguments& arguments) {
   if constexpr (requires { arguments.regex; }) {
     return schemas.ListTables(IfSet(arguments.__isset.regex, arguments.regex));
   } else if constexpr (requires { arguments.name; }) {
@@ -141,8 +141,8 @@ constexpr std::array kMethods = {
     CELLAR_THRIFT2_METHOD(truncateTable, TruncateTable),
     CELLAR_THRIFT2_METHOD(enableTable, SetEnabled<true>),
     CELLAR_THRIFT2_METHOD(disableTable, SetEnabled<false>),
-    CELLAR_THRIFT2_METHOD(addColumnFamily, ChangeFamily<&Schemas::AddFamily>),
-    CELLAR_THRIFT2_METHOD(modifyColumnFamily, ChangeFamily<&Schemas::ReplaceFamily>),
+    CELLAR_THRIFT2_METHOD(addColumnFamily, ChangeFamily<&GuardedSchemas::AddFamily>),
+    CELLAR_THRIFT2_METHOD(modifyColumnFamily, ChangeFamily<&GuardedSchemas::ReplaceFamily>),
     CELLAR_THRIFT2_METHOD(deleteColumnFamily, DeleteFamily),
     CELLAR_THRIFT2_METHOD(tableExists, TableExists),
     CELLAR_THRIFT2_METHOD(isTableEnabled, HasState<true>),
@@ -153,8 +153,8 @@ constexpr std::array kMethods = {
     CELLAR_THRIFT2_METHOD(getTableDescriptorsByNamespace, ListDescriptors),
     CELLAR_THRIFT2_METHOD(getTableNamesByPattern, ListNames),
     CELLAR_THRIFT2_METHOD(getTableNamesByNamespace, ListNames),
-    CELLAR_THRIFT2_METHOD(createNamespace, ChangeNamespace<&Schemas::CreateNamespace>),
-    CELLAR_THRIFT2_METHOD(modifyNamespace, ChangeNamespace<&Schemas::AlterNamespace>),
+    CELLAR_THRIFT2_METHOD(createNamespace, ChangeNamespace<&GuardedSchemas::CreateNamespace>),
+    CELLAR_THRIFT2_METHOD(modifyNamespace, ChangeNamespace<&GuardedSchemas::AlterNamespace>),
     CELLAR_THRIFT2_METHOD(deleteNamespace, DeleteNamespace),
     CELLAR_THRIFT2_METHOD(getNamespaceDescriptor, GetNamespace),
     CELLAR_THRIFT2_METHOD(listNamespaceDescriptors, ListNamespaces),

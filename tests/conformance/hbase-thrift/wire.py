@@ -41,6 +41,11 @@ GET_ROW_OR_BEFORE = {
 _TABLE = [1, "table", "binary", "required"]
 _IO_ERROR = [[1, "io", "TIOError"]]
 CELLAR_CALLS = {
+    "cellarLogIn": {
+        "args": [[1, "user", "binary", "required"], [2, "password", "binary", "required"]],
+        "returns": "void",
+        "throws": _IO_ERROR,
+    },
     "cellarInfo": {"args": [], "returns": "TCellarInfo", "throws": _IO_ERROR},
     "cellarTakesTokens": {"args": [_TABLE], "returns": "bool", "throws": _IO_ERROR},
     "cellarIncrementWithin": {
