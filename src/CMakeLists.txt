@@ -18,6 +18,7 @@ add_thrift_library(thrift2_messages hbase2 THBaseService)
 
 add_layer(cellar_base base fmt::fmt spdlog::spdlog absl::strings absl::random_random Boost::headers Threads::Threads
           PkgConfig::XXHASH)
+target_link_libraries(cellar_base PRIVATE tomlplusplus::tomlplusplus)
 add_layer(cellar_monitor monitor cellar_base PkgConfig::PROMETHEUS)
 add_layer(cellar_model model cellar_base filter_messages PkgConfig::RE2)
 file(GLOB filter_sources CONFIGURE_DEPENDS model/filter/*.cc)

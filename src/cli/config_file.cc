@@ -1,10 +1,7 @@
 #include "cli/config_file.h"
 
-#include <toml++/toml.h>
-
-#include <fstream>
-
 #include "base/error.h"
+#include "base/toml_file.h"
 
 namespace cellar {
 namespace {
@@ -18,25 +15,11 @@ std::string TextOf(const toml::node& node, const Setting& setting) {
               setting.origin, Quoted(setting.key), node.is_table() ? "; the file has no sections" : "");
 }
 
-toml::table Parse(const std::filesystem::path& path) {
-  std::ifstream file(path);
-  std::string text;
-  // toml++ would seek in the stream, which may be a pipe.
-  for (std::string line; std::getline(file, line);) text.append(line).push_back('\n');
-  if (!file.eof()) throw Error(Code::kInvalidArgument, "cannot read {}: {}", Quoted(path.native()), LastSystemError());
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw Error(Code::kInvalidArgument, "{} line {}: this is not TOML in UTF-8: {}", path.native(),
-                error.source().begin.line, error.description());
-  }
-}
-
 }  // namespace
 
 std::vector<Setting> ReadConfigFile(const std::filesystem::path& path) {
   std::vector<Setting> settings;
-  for (const auto& [key, node] : Parse(path)) {
+  for (const auto& [key, node] : ReadTomlFile(path)) {
     Setting setting{std::string(key.str()), {}, fmt::format("{} line {}", path.native(), key.source().begin.line)};
     if (const toml::array* list = node.as_array()) {
       for (const toml::node& item : *list) setting.values.push_back(TextOf(item, setting));

@@ -134,6 +134,15 @@ def test_the_command_line(own: Secured, tmp_path: Path) -> None:
     assert "mismatch" in list_types(*root, *trust)
 
 
+def test_the_row_commands(secured: Secured) -> None:
+    get = ["get", secured.table, "r", "--thrift", secured.server.address, "--tls-ca", secured.authority.pem]
+    assert SECRET in cellar(*get, "--user", "reader", CELLAR_PASSWORD=password_of("reader")).stdout
+    assert SECRET in cellar(*get, "--client-cert", secured.robot[0], "--client-key", secured.robot[1]).stdout
+    for login, mention in [([], "log in"), (["--user", "writer"], "needs read"), (["--user", "root"], "wrong user")]:
+        ended = cellar(*get, *login, CELLAR_PASSWORD=password_of("writer"))
+        assert (ended.returncode, mention in ended.stderr) == (1, True)
+
+
 def test_the_announcement_says_what_a_client_needs(zookeeper: ZooKeeper, tmp_path: Path) -> None:
     root = f"/{unique_name()}"
     secured = Secured(tmp_path, "--announce", zookeeper.url(root))

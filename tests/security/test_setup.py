@@ -90,6 +90,6 @@ def test_a_mistake_is_named_by_its_line(tmp_path: Path, line: str, mention: str)
     (tmp_path / "users.toml").write_text(f'[users.app]\ncertificate = "app"\n{line}\n')
     checked = cellar("users", "check", tmp_path / "users.toml")
     assert checked.returncode == 1
-    assert "users.toml, line 3: " in checked.stderr
+    assert "users.toml line 3: " in checked.stderr
     assert mention in checked.stderr
     assert "hunter2" not in checked.stderr

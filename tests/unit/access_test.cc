@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <fstream>
+
 #include "net/credentials.h"
 #include "service/access/caller.h"
 #include "service/access/passwords.h"
@@ -15,9 +17,11 @@ Channel From(const std::string& address, bool is_encrypted = false) {
 }
 
 void AddUsers(Access& access) {
-  const std::string text =
-      fmt::format("[users.app]\npassword = '{}'\n[users.old]\naddresses = '192.0.2.0/25'\n", HashPassword("secret"));
-  access.SetUsers(Users::Parse(text, "users.toml"));
+  const test::TemporaryDirectory folder;
+  const std::string path = folder.path() + "/users.toml";
+  std::ofstream(path) << "[users.app]\npassword = '" << HashPassword("secret")
+                      << "'\n[users.old]\naddresses = '192.0.2.0/25'\n";
+  access.SetUsers(Users::Load(path));
 }
 
 std::optional<Code> LoginFailure(Access& access, const Channel& channel) {

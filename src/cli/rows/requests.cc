@@ -14,7 +14,12 @@ bool Names(const client::Error& error, std::string_view exception) {
 }  // namespace
 
 Client Connect(const Arguments& arguments) {
-  ClientOptions options{.servers = {arguments.server.address.text()}};
+  const net::Credentials& login = arguments.server.credentials;
+  ClientOptions options{.servers = {arguments.server.address.text()},
+                        .user = login.user,
+                        .password = login.user.empty() ? "" : login.password,
+                        .tls = {login.tls, login.files.ca, login.files.certificate, login.files.key},
+                        .send_clear_password = login.allows_clear_password};
   // Longer than a gateway waits for its cluster.
   options.call_timeout = std::chrono::minutes(2);
   // A server that is down is reported at once. One that restarts during the job is waited for.

@@ -21,9 +21,8 @@ struct User {
 // What a file of users says. docs/security.md has the format.
 class Users {
  public:
-  // These throw kInvalidArgument, naming the line.
+  // Throws kInvalidArgument, naming the line.
   static Users Load(const std::string& path);
-  static Users Parse(std::string_view text, const std::string& path);
 
   // These give null if there is none.
   [[nodiscard]] const User* Named(std::string_view name) const;

@@ -1,14 +1,13 @@
 // Reads the file of users. Whatever it does not know is an error, so that a slip cannot go unnoticed.
 
 #include <absl/strings/ascii.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
-#include <fstream>
 #include <functional>
 #include <set>
 
 #include "base/error.h"
+#include "base/toml_file.h"
 #include "service/access/passwords.h"
 #include "service/access/users.h"
 
@@ -149,21 +148,11 @@ class Reader {
 }  // namespace
 
 Users Users::Load(const std::string& path) {
-  std::ifstream file(path);
-  file.peek();
-  if (!file) throw Error(Code::kInvalidArgument, "cannot read {}: {}", Quoted(path), LastSystemError());
-  return Parse(std::string(std::istreambuf_iterator<char>(file), {}), path);
-}
-
-Users Users::Parse(std::string_view text, const std::string& path) {
   Users users;
   try {
-    users.users_ = Reader().Read(toml::parse(text));
-  } catch (const toml::parse_error& error) {
-    throw Error(Code::kInvalidArgument, "{}, line {}: this is not TOML in UTF-8: {}", path, error.source().begin.line,
-                error.description());
+    users.users_ = Reader().Read(ReadTomlFile(path));
   } catch (const Mistake& mistake) {
-    throw Error(Code::kInvalidArgument, "{}, line {}: {}", path, mistake.line, mistake.what());
+    throw Error(Code::kInvalidArgument, "{} line {}: {}", path, mistake.line, mistake.what());
   }
   if (users.users_.empty()) throw Error(Code::kInvalidArgument, "{} has no user; begin one with [users.NAME]", path);
   std::ranges::sort(users.users_, {}, &User::name);
