@@ -28,7 +28,7 @@ add_layer(cellar_engine engine cellar_model cellar_monitor)
 add_layer(cellar_embedded engine/embedded cellar_engine catalog_messages absl::inlined_vector ${ROCKSDB_LIBRARIES})
 add_layer(cellar_service service cellar_engine cellar_crdt object_messages PkgConfig::SODIUM
           tomlplusplus::tomlplusplus)
-file(GLOB key_sources CONFIGURE_DEPENDS service/keys/*.cc service/access/*.cc)
+file(GLOB key_sources CONFIGURE_DEPENDS service/keys/*.cc service/access/*.cc service/copy/*.cc)
 target_sources(cellar_service PRIVATE ${key_sources})
 set_source_files_properties(service/about.cc PROPERTIES COMPILE_DEFINITIONS CELLAR_VERSION="${PROJECT_VERSION}")
 add_layer(cellar_net net cellar_model cellar_monitor OpenSSL::SSL ZLIB::ZLIB ${ZOOKEEPER_LIBRARY})

@@ -1,6 +1,7 @@
 #include "cli/admin_commands.h"
 
 #include <boost/json/parse.hpp>
+#include <set>
 
 #include "base/error.h"
 #include "net/http_client.h"
@@ -8,35 +9,31 @@
 #include "service/keys/bucket_props.h"
 
 namespace cellar {
-namespace {
 
-// Another of Cellar's ports, or another server, may have answered.
-void Expect(int status, const net::HttpReply& reply, const Remote& admin) {
-  if (reply.status == status) return;
-  if (reply.status == 400 || reply.status == 401 || reply.status == 403 || reply.status == 409 || reply.status >= 500) {
+std::string AskAdmin(const Remote& admin, std::string_view method, std::string_view target, int status,
+                     std::string_view body) {
+  net::HttpReply reply = net::Ask(admin.address, admin.credentials, method, target, body);
+  if (reply.status == status) return std::move(reply.body);
+  if (reply.status >= 500 || std::set{400, 401, 403, 409, 410}.contains(reply.status)) {
     throw Error(Code::kRefused, "{}", reply.body.substr(0, reply.body.find('\n')));
   }
+  // Another of Cellar's ports, or another server, may have answered.
   throw Error(Code::kRefused, "{} answered with status {}; is that Cellar's admin port?", admin.address.text(),
               reply.status);
 }
 
-}  // namespace
-
 void CreateBucketType(const Remote& admin, std::string_view name, std::string_view props) {
-  Expect(201, net::Ask(admin.address, admin.credentials, "PUT", "/bucket-types/" + net::PercentEncode(name), props),
-         admin);
+  AskAdmin(admin, "PUT", "/bucket-types/" + net::PercentEncode(name), 201, props);
   fmt::print("created bucket type {}\n", name);
 }
 
 void EnableTokens(const Remote& admin, std::string_view table) {
-  Expect(204, net::Ask(admin.address, admin.credentials, "PUT", "/tokens/" + net::PercentEncode(table)), admin);
+  AskAdmin(admin, "PUT", "/tokens/" + net::PercentEncode(table), 204);
   fmt::print("table {} takes retry tokens\n", table);
 }
 
 void ListBucketTypes(const Remote& admin) {
-  const net::HttpReply reply = net::Ask(admin.address, admin.credentials, "GET", "/bucket-types");
-  Expect(200, reply, admin);
-  const boost::json::value types = boost::json::parse(reply.body);
+  const boost::json::value types = boost::json::parse(AskAdmin(admin, "GET", "/bucket-types", 200));
   for (const boost::json::key_value_pair& type : types.as_object()) {
     const BucketProps props = BucketProps::Of(type.value().as_object());
     fmt::print("{}\t{}\n", std::string_view(type.key()), props.datatype ? NameOf(*props.datatype) : "object");

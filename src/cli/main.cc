@@ -20,6 +20,7 @@ int Main(int argc, char** argv) {
   AddServeCommand(app);
   AddRowCommands(app);
   AddAdminCommands(app);
+  AddStoreCommands(app);
   IgnoreVariablesOfOtherCommands(app);
   try {
     app.parse(argc, argv);

@@ -32,5 +32,6 @@ void AddRemote(CLI::App& command, Port port, Remote& remote);
 void AddServeCommand(CLI::App& app);
 void AddRowCommands(CLI::App& app);
 void AddAdminCommands(CLI::App& app);
+void AddStoreCommands(CLI::App& app);
 
 }  // namespace cellar

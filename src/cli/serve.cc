@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "cli/announce.h"
+#include "cli/backup_commands.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/hbase/hbase_engine.h"
 #include "monitor/figures.h"
@@ -19,6 +20,7 @@
 #include "protocol/riak_http/session.h"
 #include "protocol/riak_pb/session.h"
 #include "protocol/thrift/session.h"
+#include "service/copy/copy.h"
 #include "service/services.h"
 
 namespace cellar {
@@ -125,8 +127,10 @@ void Serve(const ServeOptions& options) {
 
   ThreadPool pool(memory.pool_threads, "cellar-pool");
   const std::unique_ptr<Engine> engine = OpenEngine(options, memory, pool);
+  RunBlocking(copy::RequireNoUnfinishedCopy(*engine, options.hbase.has_value()));
   Services services(*engine, pool, {options.scanner_timeout, memory.scanners});
   RunBlocking(services.Start());
+  OfferBackups(services.backups, *engine, options.backups);
   services.about.settings.token_window = options.token_window;
 
   SpoolSpace spools{options.data, Budget(memory.spools), Budget(kSpoolDiskBytesMax), pool};

@@ -17,6 +17,7 @@ constexpr size_t kMemoryBytesMin = 128 * kMiB;
 struct ServeOptions {
   // On HBase it holds only spools.
   std::filesystem::path data;
+  std::filesystem::path backups;  // Empty for none.
   std::optional<hbase::ClusterUrl> hbase;
   std::chrono::seconds hbase_timeout{};
   // Empty for a listener that is off.

@@ -80,6 +80,8 @@ void AddServeCommand(CLI::App& app) {
       command.add_option("--data", options->data, "Data directory, created if missing; with --hbase, for spools only")
           ->type_name("DIR")
           ->default_val("data");
+  command.add_option("--backups", options->backups, "Where `cellar backup` has this server put its backups")
+      ->type_name("DIR");
   AddHBase(command, *options);
   AddListener(command, "--thrift", "HBase's Thrift 1 and Thrift 2", "127.0.0.1:9090", options->thrift);
   AddListener(command, "--rest", "HBase's REST API", "127.0.0.1:8080", options->rest);

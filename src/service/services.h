@@ -2,6 +2,7 @@
 
 #include "service/about.h"
 #include "service/access/access.h"
+#include "service/backups.h"
 #include "service/keys/buckets.h"
 #include "service/keys/data_types.h"
 #include "service/keys/indexes.h"
@@ -32,6 +33,7 @@ struct Services {
 
   Access access;
   About about;
+  Backups backups;
   Tables tables;
   Scanners scanners;
   Schemas schemas;

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from typing import Self
 
 from support.waiting import PATIENCE_SECONDS, wait_until
 
@@ -24,6 +25,14 @@ def hbase_url() -> str | None:
 def largest_value(row: str, column: str) -> int:
     """HBase counts the cell's key and lengths too."""
     return (10 << 20) - (len(row) + len(column) + 23 if hbase_url() else 0)
+
+
+def size_of(folder: Path) -> int:
+    while True:
+        try:
+            return sum(path.stat().st_size for path in folder.rglob("*"))
+        except FileNotFoundError:
+            continue  # The store removed a file during the listing.
 
 
 def serve_command(data: Path, *options: str, embedded: bool = False) -> list[str]:
@@ -58,6 +67,12 @@ class Server:
         self.log = directory / "server.log"
         self.options = options
         self.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
 
     def start(self) -> None:
         command = serve_command(self.data, *self.options, embedded=self.embedded)
@@ -129,11 +144,7 @@ class Server:
         return self._status("Threads")
 
     def disk_usage(self) -> int:
-        while True:
-            try:
-                return sum(path.stat().st_size for path in self.data.rglob("*"))
-            except FileNotFoundError:
-                continue  # The store removed a file during the listing.
+        return size_of(self.data)
 
 
 Launch = Callable[..., Server]

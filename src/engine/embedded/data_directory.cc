@@ -1,11 +1,9 @@
 #include "engine/embedded/data_directory.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <fstream>
 
 #include "base/error.h"
+#include "engine/embedded/directories.h"
 
 namespace cellar::embedded {
 namespace {
@@ -13,17 +11,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFormatFile = "FORMAT";
+// Each of these becomes the format file once the directory is ready.
 constexpr const char* kUnfinishedFormatFile = "FORMAT.new";
+constexpr const char* kRestoringFormatFile = "FORMAT.restoring";
 constexpr const char* kFormatLabel = "cellar-format";
 
-void Require(bool succeeded, const fs::path& path) {
-  if (!succeeded) throw Error(Code::kRefused, "cannot use {}: {}", Quoted(path.native()), LastSystemError());
-}
-
-FileDescriptor Open(const fs::path& path, int flags) {
-  FileDescriptor file(::open(path.c_str(), flags | O_CLOEXEC, 0644));
-  Require(file.is_open(), path);
-  return file;
+FileDescriptor Claim(const fs::path& path) {
+  CreatePrivateDirectory(path);
+  std::optional<FileDescriptor> locked = TryLockDirectory(path, Sharing::kExclusive);
+  if (!locked) {
+    throw Error(Code::kRefused, "data directory {} is in use by another Cellar server or command",
+                Quoted(path.native()));
+  }
+  return std::move(*locked);
 }
 
 void CheckFormat(const fs::path& path) {
@@ -40,43 +40,49 @@ void CheckFormat(const fs::path& path) {
   }
 }
 
-void Initialize(const fs::path& path) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-    // The root of a new file system has lost+found.
-    if (const fs::path name = entry.path().filename(); name != "lost+found" && name != kUnfinishedFormatFile) {
-      throw Error(Code::kRefused, "{} is not a Cellar data directory and is not empty; choose another with --data",
-                  Quoted(path.native()));
-    }
-  }
-  const std::string text = fmt::format("{} {}\n", kFormatLabel, DataDirectory::kFormat);
-  const fs::path unfinished = path / kUnfinishedFormatFile;
-  const FileDescriptor file = Open(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
-  Require(::write(file.get(), text.data(), text.size()) == std::ssize(text) && ::fsync(file.get()) == 0, unfinished);
-  fs::rename(unfinished, path / kFormatFile);
+void Fill(const fs::path& path, const char* unfinished_name, const std::function<void()>& fill) {
+  WriteDurably(path / unfinished_name, fmt::format("{} {}\n", kFormatLabel, DataDirectory::kFormat));
+  fill();
+  fs::rename(path / unfinished_name, path / kFormatFile);
   // RocksDB syncs what is inside its directory, but not the way there.
   fs::create_directory(path / "store");
-  for (const fs::path& directory : {path, path / ".."}) {
-    const FileDescriptor opened(::open(directory.c_str(), O_RDONLY | O_CLOEXEC));
-    Require(!opened.is_open() || ::fsync(opened.get()) == 0, directory);
-  }
+  SyncDirectory(path);
 }
 
 }  // namespace
 
-DataDirectory::DataDirectory(const fs::path& path) {
-  std::error_code failure;
-  if (fs::create_directories(path, failure)) fs::permissions(path, fs::perms::owner_all);
-  if (failure) throw Error(Code::kRefused, "cannot create {}: {}", Quoted(path.native()), failure.message());
-  locked_ = Open(path, O_RDONLY | O_DIRECTORY);
-  if (::flock(locked_.get(), LOCK_EX | LOCK_NB) != 0) {
-    Require(errno == EWOULDBLOCK, path);
-    throw Error(Code::kRefused, "data directory {} is in use by another Cellar server", Quoted(path.native()));
-  }
+DataDirectory::DataDirectory(const fs::path& path) : locked_(Claim(path)) {
   if (fs::exists(path / kFormatFile)) {
     CheckFormat(path);
+  } else if (fs::exists(path / kRestoringFormatFile)) {
+    throw Error(Code::kRefused, "a restore into {} did not finish; run `cellar restore` again", Quoted(path.native()));
+  } else if (HoldsOnly(path, {kUnfinishedFormatFile})) {
+    Fill(path, kUnfinishedFormatFile, [] {});
   } else {
-    Initialize(path);
+    throw Error(Code::kRefused, "{} is not a Cellar data directory and is not empty; choose another with --data",
+                Quoted(path.native()));
   }
+}
+
+void DataDirectory::RequireExisting(const fs::path& path) {
+  if (!fs::exists(path / kFormatFile)) {
+    throw Error(Code::kRefused, "{} is not a Cellar data directory", Quoted(path.native()));
+  }
+}
+
+void DataDirectory::Restore(const fs::path& path, const std::function<void()>& fill) {
+  const FileDescriptor locked = Claim(path);
+  const bool was_interrupted =
+      fs::exists(path / kRestoringFormatFile) && HoldsOnly(path, {kRestoringFormatFile, "store", "SYNCED"});
+  if (!was_interrupted && !HoldsOnly(path, {})) {
+    throw Error(Code::kRefused, "{} is not empty, and a restore overwrites nothing; move it away or choose another",
+                Quoted(path.native()));
+  }
+  Fill(path, kRestoringFormatFile, [&] {
+    for (const char* leftover : {"store", "SYNCED"}) fs::remove_all(path / leftover);
+    fill();
+    SyncDirectory(path);
+  });
 }
 
 }  // namespace cellar::embedded

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "base/file_descriptor.h"
 
@@ -13,6 +14,12 @@ class DataDirectory {
   static constexpr int kFormat = 1;
 
   explicit DataDirectory(const std::filesystem::path& path);
+
+  // Throws kRefused unless there is one.
+  static void RequireExisting(const std::filesystem::path& path);
+  // Has `fill` put a store into a new or empty directory, or one where this was interrupted. No server takes it for
+  // a data directory until that has succeeded.
+  static void Restore(const std::filesystem::path& path, const std::function<void()>& fill);
 
  private:
   FileDescriptor locked_;

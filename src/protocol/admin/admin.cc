@@ -31,6 +31,8 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "bucket-types", "list_bucket_types", Needs::kAdmin, ListTypes},
     {"PUT", "bucket-types/*", "create_bucket_type", Needs::kAdmin, CreateType},
     {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},
+    {"POST", "backups", "start_backup", Needs::kAdmin, StartBackup},
+    {"GET", "backups/*", "describe_backup", Needs::kAdmin, DescribeBackup},
 });
 
 const auto kOperations = monitor::OperationsOf("admin", kRoutes);

@@ -8,6 +8,10 @@ namespace cellar::admin {
 // metrics.cc
 Task<> GetMetrics(const Call& call);
 
+// backups.cc
+Task<> StartBackup(const Call& call);
+Task<> DescribeBackup(const Call& call);
+
 // setup.cc
 Task<> CheckHealth(const Call& call);
 Task<> ListTypes(const Call& call);
