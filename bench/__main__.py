@@ -15,6 +15,7 @@ from bench.node_client import NodeBench
 from bench.options import BUILD, OWN_CLUSTER, parse_options
 from bench.processes import BenchError
 from bench.report import Comparison, markdown_table
+from bench.transfer import TRANSFER, TransferBench
 from bench.workloads import LOAD, LOADS, WORKLOADS, Protocol, Workload
 from bench.yardstick import synced_increments_per_second
 from tools.hbase_cluster import FULL_SPEED, Cluster, ClusterError
@@ -95,6 +96,8 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
         thrift = cellar.endpoints[Protocol.THRIFT]
         peak_rss = peak_rss_mib(thrift.pid)
         node_report = NodeBench(thrift, options.connections, options.duration, options.runs).report(options.workload)
+        if TRANSFER in options.workload:
+            print(TransferBench(options.server, thrift.address, directory).report(tables[Protocol.THRIFT]), end="\n\n")
 
     if node_report:
         print(node_report, end="\n\n")
