@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.client import Connection, Table, cells_of, column, noise, unique_name
+from support.client import Connection, Table, cells_of, column, noise, pack, unique_name
 from support.commands import Commands
 from support.process import MIB
 from support.proxy import DroppingProxy
@@ -59,6 +59,20 @@ def test_json_lines_keep_every_byte_version_timestamp_and_setting(cellar: Comman
     assert [json.loads(text).get("row") for text in file.read_bytes().splitlines()].count("wide") == 3
     # A second import finds every cell in place.
     cellar("import", copy, file)
+
+
+def test_a_cell_keeps_its_own_lifetime(cellar: Commands, table: Table) -> None:
+    table.put("r", {"f:a": "1", "f:c": "3"})
+    table.put("r", {"f:b": "2"}, attributes={"_ttl": pack(3_600_000)})
+    exported, copy = cellar("export", table.name), unique_name()
+    assert [json.loads(text).get("ttl_ms") for text in exported.splitlines()[1:-1]] == [None, 3_600_000, None]
+    cellar("import", copy, "-", stdin=exported.encode())
+    assert cellar("export", copy).replace(copy, table.name) == exported
+
+
+def test_spaces_after_the_separators_are_no_part_of_the_values(cellar: Commands, table: Table) -> None:
+    cellar("import", table.name, "-", "--format", "csv", stdin=b"id, f:a, g:b\n  \nk, 1, \n")
+    assert table.contents() == {"k": {"f:a": "1"}}
 
 
 @pytest.mark.parametrize("kind", ["csv", "tsv"])
@@ -135,6 +149,7 @@ def test_sheets_as_people_save_them(cellar: Commands, shared: str, text: str, en
         ("csv", b"id,a\nk,\n", "line 2: it has a key and no values"),
         ("csv", b"id,a\nk,1\nl,2\nk,3\n", "line 4: an earlier line has the key 'k'"),
         ("jsonl", b"\n" + line("k")[:-5], "line 2: this is not one line of JSON"),
+        ("jsonl", b"", "line 1: there is nothing to import"),
         ("jsonl", b"[]", "line 1: a row must be an object"),
         ("jsonl", line("k", "g:a"), "line 1: the table has no family 'g'"),
         ("jsonl", line("k", value=5), "line 1: value must be a string"),

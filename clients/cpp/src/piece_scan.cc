@@ -5,6 +5,7 @@
 
 #include "cellar/table.h"
 #include "open_scanner.h"
+#include "read_messages.h"
 
 namespace cellar {
 namespace internal {
@@ -120,8 +121,7 @@ class PieceScan {
     const size_t bytes = sizeof(Cell) + cell.family.size() + cell.qualifier.size() + cell.value.size();
     piece_bytes_ += bytes;
     reply_bytes_ += bytes;
-    piece_.cells.push_back(
-        {{std::move(cell.family), std::move(cell.qualifier)}, std::move(cell.value), cell.timestamp});
+    piece_.cells.push_back(CellOf(std::move(cell)));
   }
 
   void EndRow() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cellar/errors.h"
+#include "cellar/values.h"
 
 namespace cellar {
 namespace internal {
@@ -54,16 +55,22 @@ wire::TScan ScanMessage(const ScanOptions& options) {
   wire::TScan message;
   ChooseCells(message, options);
   if (options.reversed) message.__set_reversed(true);
+  if (options.with_ttls) message.__set_attributes({{"cellar.lifetimes", ""}});
   message.__set_caching(options.batch_rows);
   return message;
+}
+
+Cell CellOf(wire::TColumnValue&& message) {
+  constexpr std::string_view kTtlTag("\0\x09\x08", 3);
+  Cell cell{{std::move(message.family), std::move(message.qualifier)}, std::move(message.value), message.timestamp};
+  if (message.tags.starts_with(kTtlTag)) cell.ttl.emplace(DecodeInt64Value(message.tags.substr(kTtlTag.size(), 8)));
+  return cell;
 }
 
 Row RowOf(std::string key, wire::TResult&& result) {
   Row row{std::move(key), {}};
   row.cells.reserve(result.columnValues.size());
-  for (wire::TColumnValue& cell : result.columnValues) {
-    row.cells.push_back({{std::move(cell.family), std::move(cell.qualifier)}, std::move(cell.value), cell.timestamp});
-  }
+  for (wire::TColumnValue& cell : result.columnValues) row.cells.push_back(CellOf(std::move(cell)));
   return row;
 }
 

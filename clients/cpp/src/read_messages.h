@@ -14,6 +14,7 @@ wire::TGet GetMessage(const std::string& row, const GetOptions& options);
 // Without its bounds and limit, which change as a scan goes on.
 wire::TScan ScanMessage(const ScanOptions& options);
 
+Cell CellOf(wire::TColumnValue&& message);
 Row RowOf(std::string key, wire::TResult&& result);
 
 }  // namespace cellar::internal

@@ -98,7 +98,11 @@ void Table::PutMany(const std::vector<RowValues>& rows, const WriteOptions& opti
   if (rows.empty()) return;
   std::vector<wire::TPut> puts;
   puts.reserve(rows.size());
-  for (const RowValues& row : rows) puts.push_back(internal::PutMessage(row.row, row.values, options));
+  for (const RowValues& row : rows) {
+    WriteOptions own = options;
+    if (row.ttl) own.ttl = row.ttl;
+    puts.push_back(internal::PutMessage(row.row, row.values, own));
+  }
   Write<void>(*session_, "putMultiple", name_, std::move(puts));
 }
 

@@ -105,6 +105,7 @@ void Export(const Arguments& arguments) {
   Output output(arguments.file, arguments.overwrite);
   Meter meter("exported");
   if (format == Format::kJsonLines) {
+    scan.with_ttls = true;
     scan.max_versions = arguments.versions.value_or(INT32_MAX);
     AppendJsonTable(output.buffer(), arguments.table, description);
     WriteRows(table, scan, output, meter,

@@ -9,6 +9,7 @@
 #include "cli/rows/requests.h"
 #include "cli/rows/sheet_header.h"
 #include "cli/rows/sheet_records.h"
+#include "cli/rows/sheet_text.h"
 #include "cli/rows/text.h"
 
 namespace cellar::rows {
@@ -19,6 +20,7 @@ void Validate(const RowValues& row, const std::set<std::string>& families) {
   if (row.row.empty()) throw std::invalid_argument("its key is empty");
   if (row.row.size() > 32'767) throw std::invalid_argument("its key is over 32767 bytes");
   if (row.values.empty()) throw std::invalid_argument("it has a key and no values, and a row needs one");
+  if (row.ttl && row.ttl->count() < 1) throw std::invalid_argument("ttl_ms must be positive");
   for (const auto& [column, value, timestamp] : row.values) {
     if (!families.contains(column.family))
       throw std::invalid_argument("the table has no family " + Cited(column.family));
@@ -73,8 +75,10 @@ class Importer {
   void ReadJsonLines() {
     JsonReader reader;
     bool awaits_end = false;
+    bool is_empty = true;
     for (std::string_view text = input_.Next(); !text.empty(); text = input_.Next()) {
       if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) continue;
+      is_empty = false;
       TakeLine(input_.line(), [&] {
         JsonReader::Line line = reader.Read(text);
         if (auto* row = std::get_if<RowValues>(&line)) return Store(std::move(*row), input_.line());
@@ -84,6 +88,8 @@ class Importer {
         if (families != nullptr && !exists_) Create(*families);
       });
     }
+    // As from an export that failed.
+    if (is_empty) Stop(1, "there is nothing to import");
     if (awaits_end) Stop(input_.line(), "the export was cut short, as its last line is missing");
     RequireTable();
   }
@@ -96,6 +102,9 @@ class Importer {
       const std::vector<std::string>* headings = records.Next();
       if (headings == nullptr) throw std::invalid_argument("there is no header");
       SheetHeader header(*headings, arguments_, families_);
+      if (!arguments_.key_heading && headings->front() != kExportedKeyHeading) {
+        fmt::print(stderr, "the row keys are the first column, {}\n", Cited(headings->front()));
+      }
       while (std::vector<std::string>* fields = records.Next()) {
         TakeLine(records.line(), [&] { Store(header.RowOf(*fields), records.line()); });
       }

@@ -64,8 +64,9 @@ std::string BytesOf(const Member& member, std::string_view name) {
 }
 
 RowValues RowOf(Element line) {
-  const auto [key, cells] = MembersOf<2>(line, "a row", {"row", "cells"});
+  const auto [key, cells, ttl] = MembersOf<3>(line, "a row", {"row", "cells", "ttl_ms"});
   RowValues row{BytesOf(key, "row"), {}};
+  if (ttl) row.ttl.emplace(NumberOf<int64_t>(ttl, "ttl_ms"));
   const auto list = As<simdjson::dom::array>(cells, "cells", "a list");
   row.values.reserve(list.size());
   for (const Element cell : list) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/json_string.h"
 #include "base/scalars.h"
@@ -28,6 +29,25 @@ void AppendValue(std::string& out, const std::string& value, View view) {
   } else {
     AppendJsonBytes(out, value);
   }
+}
+
+// The cells have one lifetime.
+void AppendLine(std::string& out, const std::string& key, std::span<const Cell> cells, View view) {
+  out += R"({"row":)";
+  AppendJsonBytes(out, key);
+  out += R"(,"cells":[)";
+  for (const Cell& cell : cells) {
+    if (out.back() != '[') out += ',';
+    out += R"({"column":)";
+    AppendJsonBytes(out, NameOf(cell.column));
+    const fmt::format_int timestamp(cell.timestamp);
+    out.append(R"(,"timestamp":)").append(timestamp.data(), timestamp.size()).append(R"(,"value":)");
+    AppendValue(out, cell.value, view);
+    out += '}';
+  }
+  out += ']';
+  if (const auto ttl = cells.front().ttl) out += fmt::format(R"(,"ttl_ms":{})", ttl->count());
+  out += "}\n";
 }
 
 void AppendFamily(std::string& out, const Family& family) {
@@ -58,19 +78,11 @@ void AppendJsonBytes(std::string& out, std::string_view bytes) {
 }
 
 void AppendJsonRow(std::string& out, const Row& row, View view) {
-  out += R"({"row":)";
-  AppendJsonBytes(out, row.key);
-  out += R"(,"cells":[)";
-  for (const Cell& cell : row.cells) {
-    if (out.back() != '[') out += ',';
-    out += R"({"column":)";
-    AppendJsonBytes(out, NameOf(cell.column));
-    const fmt::format_int timestamp(cell.timestamp);
-    out.append(R"(,"timestamp":)").append(timestamp.data(), timestamp.size()).append(R"(,"value":)");
-    AppendValue(out, cell.value, view);
-    out += '}';
+  for (auto first = row.cells.begin(); first != row.cells.end();) {
+    const auto end = std::find_if(first, row.cells.end(), [&](const Cell& cell) { return cell.ttl != first->ttl; });
+    AppendLine(out, row.key, {first, end}, view);
+    first = end;
   }
-  out += "]}\n";
 }
 
 void AppendJsonTable(std::string& out, const std::string& name, const TableDescription& table) {

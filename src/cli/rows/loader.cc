@@ -47,7 +47,7 @@ void Loader::Add(RowValues row, uint64_t line) {
   auto rest = row.values.begin();
   for (auto cell = rest; cell != row.values.end(); ++cell) {
     if (bytes >= kWholeRowBytesMax) {
-      AddWhole({row.row, {std::move_iterator(rest), std::move_iterator(cell)}}, line, std::exchange(bytes, 0));
+      AddWhole({row.row, {std::move_iterator(rest), std::move_iterator(cell)}, row.ttl}, line, std::exchange(bytes, 0));
       rest = cell;
     }
     bytes += BytesOf(row.row, *cell);
@@ -90,7 +90,7 @@ void Loader::Write(const Batch& batch) const {
     // The refusal does not say which row it is about.
     for (size_t i = 0; i < batch.rows.size(); ++i) {
       try {
-        table_.Put(batch.rows[i].row, batch.rows[i].values);
+        table_.PutMany({batch.rows[i]});
       } catch (const Refused& error) {
         throw LineFailure(batch.lines[i], Exit::kFailed, Printable(error.what()));
       }

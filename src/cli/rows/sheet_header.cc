@@ -41,6 +41,8 @@ Column ColumnHeaded(const std::string& heading, const Arguments& arguments, cons
 SheetHeader::SheetHeader(std::vector<std::string> headings, const Arguments& arguments,
                          const std::set<std::string>& families)
     : exported_(headings.front() == kExportedKeyHeading), columns_(headings.size()) {
+  spaced_ =
+      std::all_of(headings.begin() + 1, headings.end(), [](const auto& heading) { return heading.starts_with(' '); });
   for (std::string& heading : headings) {
     RequireUtf8(heading);
     if (exported_) {
@@ -78,6 +80,7 @@ RowValues SheetHeader::RowOf(std::vector<std::string>& fields) {
   RowValues row;
   row.values.reserve(fields.size());
   for (size_t i = 0; i < fields.size(); ++i) {
+    if (spaced_ && i > 0) absl::StripLeadingAsciiWhitespace(&fields[i]);
     if (fields[i].empty()) continue;
     RequireUtf8(fields[i]);
     std::string bytes = exported_ ? Unmarked(std::move(fields[i])) : std::move(fields[i]);

@@ -19,6 +19,7 @@ class SheetHeader {
 
  private:
   bool exported_ = false;
+  bool spaced_ = false;  // As when typed by hand, each separator has a space after it.
   size_t key_field_ = 0;
   // Empty for the key, and for a field with no heading.
   std::vector<std::optional<Column>> columns_;

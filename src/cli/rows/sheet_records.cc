@@ -23,7 +23,8 @@ SheetRecords::SheetRecords(Input& input, std::optional<char> delimiter) : input_
 
 std::vector<std::string>* SheetRecords::Next() {
   while (ReadRecord()) {
-    if (!std::ranges::all_of(fields_, &std::string::empty)) return &fields_;
+    const bool is_blank = fields_.size() == 1 && fields_.front().find_first_not_of(" \t") == std::string::npos;
+    if (!is_blank && !std::ranges::all_of(fields_, &std::string::empty)) return &fields_;
   }
   return nullptr;
 }
@@ -54,7 +55,7 @@ bool SheetRecords::ReadRecord() {
 
 bool SheetRecords::LearnDelimiter(std::string_view line) {
   line = line.substr(0, line.find_first_of("\r\n"));
-  if (line.empty()) return false;
+  if (line.find_first_not_of(' ') == std::string_view::npos) return false;
   // Excel's way to name it.
   if (line.starts_with("sep=") && line.size() == 5) {
     delimiter_ = line.back();

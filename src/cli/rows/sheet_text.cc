@@ -32,17 +32,17 @@ size_t FindInnerFormula(std::string_view text, char delimiter, size_t from = 0) 
   bool at_start = false;
   for (size_t i = from; i < text.size(); ++i) {
     if (at_start && StartsFormula(text.substr(i))) return i;
-    if (text[i] != ' ' && text[i] != '"') at_start = IsSeparator(text[i]) && text[i] != delimiter;
+    if (text[i] != ' ' && text[i] != '"' && text[i] != delimiter) at_start = IsSeparator(text[i]);
   }
-  return std::string_view::npos;
+  // Past a tab, it would find the next field.
+  return at_start && delimiter == '\t' ? text.size() - 1 : std::string_view::npos;
 }
 
 bool NeedsMark(std::string_view bytes, char delimiter) {
   if (bytes.empty() || bytes.front() == '\'' || bytes.front() == '\t' || bytes.front() == '\r' || !IsText(bytes))
     return true;
   const std::string_view trimmed = bytes.substr(std::min(bytes.find_first_not_of(" \t\r\n\""), bytes.size()));
-  return StartsFormula(trimmed) ||
-         FindInnerFormula(bytes, delimiter) != std::string_view::npos;
+  return StartsFormula(trimmed) || FindInnerFormula(bytes, delimiter) != std::string_view::npos;
 }
 
 std::string Marked(std::string_view bytes, char delimiter) {

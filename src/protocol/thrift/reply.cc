@@ -43,7 +43,8 @@ class WriterReply final : public Reply {
       case RowFormat::kSortedRowResults:
         return std::make_unique<RowResultsEncoder<Writer>>(out_, format == RowFormat::kSortedRowResults);
       default:
-        return std::make_unique<Thrift2ResultEncoder<Writer>>(out_, format == RowFormat::kResults);
+        return std::make_unique<Thrift2ResultEncoder<Writer>>(out_, format != RowFormat::kResult,
+                                                              format == RowFormat::kTaggedResults);
     }
   }
 

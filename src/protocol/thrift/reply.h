@@ -17,6 +17,7 @@ enum class RowFormat : uint8_t {
   kSortedRowResults,  // The same, with `sortedColumns`.
   kResult,            // Thrift 2's TResult.
   kResults,           // Thrift 2's list<TResult>.
+  kTaggedResults,     // The same, with the cells' own lifetimes in their tags.
 };
 
 class RowEncoder : public RowSink {

@@ -126,7 +126,7 @@ class RowResultsEncoder final : public ResultEncoder<Writer> {
 template <typename Writer>
 class Thrift2ResultEncoder final : public ResultEncoder<Writer> {
  public:
-  using ResultEncoder<Writer>::ResultEncoder;
+  Thrift2ResultEncoder(Writer& out, bool is_list, bool tagged) : ResultEncoder<Writer>(out, is_list), tagged_(tagged) {}
 
   void BeginRow(std::string_view key) override {
     this->BeginItem();
@@ -145,6 +145,7 @@ class Thrift2ResultEncoder final : public ResultEncoder<Writer> {
     this->StringField(3, cell.value);
     this->Field(TType::T_I64, 4);
     out_.writeI64(cell.timestamp);
+    if (tagged_ && cell.ttl_ms) WriteLifetime(*cell.ttl_ms);
     this->Field(TType::T_BYTE, 6);
     out_.writeByte(kPutType);
     this->EndCell();
@@ -167,6 +168,12 @@ class Thrift2ResultEncoder final : public ResultEncoder<Writer> {
  private:
   using ResultEncoder<Writer>::out_;
 
+  // As HBase stores it: the tag's length, its type, and the milliseconds.
+  [[gnu::noinline]] void WriteLifetime(int64_t ttl_ms) {
+    this->StringField(5, std::string{0, 9, 8} + BigEndian(ttl_ms));
+  }
+
+  bool tagged_;
   size_t size_place_ = 0;
   uint32_t cells_ = 0;
 };

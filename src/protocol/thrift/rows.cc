@@ -67,7 +67,8 @@ Task<> ReturnScannerId(const Call& call, TableName table, Scan scan, RowFormat f
 Task<> ReturnScannerRows(const Call& call, Scanners::Id id, int64_t count, Service service) {
   const std::any style = call.services.scanners.StyleOf(id);
   const auto* format = std::any_cast<RowFormat>(&style);
-  if (!format || (*format == RowFormat::kResults) != (service == Service::kThrift2)) {
+  if (!format ||
+      (*format == RowFormat::kResults || *format == RowFormat::kTaggedResults) != (service == Service::kThrift2)) {
     throw Error(Code::kScannerNotFound, "scanner {} was opened through another interface", id);
   }
   const std::unique_ptr<RowEncoder> rows = BeginRows(call, *format);

@@ -84,6 +84,10 @@ Scan ScanOf(const hbase2::TScan& given) {
   return scan;
 }
 
+RowFormat FormatOf(const hbase2::TScan& given) {
+  return given.attributes.contains("cellar.lifetimes") ? RowFormat::kTaggedResults : RowFormat::kResults;
+}
+
 class ExistenceSink final : public RowSink {
  public:
   void BeginRow(std::string_view /*key*/) override { found.push_back(true); }
@@ -124,11 +128,11 @@ Task<> GetRows(const Call& call, hbase2::THBaseService_getMultiple_args& argumen
 
 Task<> ScanOnce(const Call& call, hbase2::THBaseService_getScannerResults_args& arguments) {
   return ReturnScan(call, TableName::Parse(arguments.table), ScanOf(arguments.tscan), arguments.numRows,
-                    RowFormat::kResults);
+                    FormatOf(arguments.tscan));
 }
 
 Task<> OpenScanner(const Call& call, hbase2::THBaseService_openScanner_args& arguments) {
-  return ReturnScannerId(call, TableName::Parse(arguments.table), ScanOf(arguments.tscan), RowFormat::kResults);
+  return ReturnScannerId(call, TableName::Parse(arguments.table), ScanOf(arguments.tscan), FormatOf(arguments.tscan));
 }
 
 Task<> FetchRows(const Call& call, hbase2::THBaseService_getScannerRows_args& arguments) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -21,7 +22,8 @@ struct Column {
 struct Cell {
   Column column;
   std::string value;
-  int64_t timestamp = 0;  // Milliseconds since 1970, unless the writer chose otherwise.
+  int64_t timestamp = 0;                           // Milliseconds since 1970, unless the writer chose otherwise.
+  std::optional<std::chrono::milliseconds> ttl{};  // Its own, from its timestamp. Only scans that ask are told.
 };
 
 struct Row {
@@ -67,6 +69,9 @@ struct ScanOptions {
   std::optional<int32_t> max_versions{};
   std::optional<TimeRange> time_range{};
   std::optional<std::string> filter{};
+
+  // Asks for Cell::ttl, which Cellar tells if there is no filter.
+  bool with_ttls = false;
 
   // How many rows are fetched, and held in memory, at a time.
   int32_t batch_rows = 256;

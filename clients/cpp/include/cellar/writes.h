@@ -22,6 +22,7 @@ struct ColumnValue {
 struct RowValues {
   std::string row;
   std::vector<ColumnValue> values;
+  std::optional<std::chrono::milliseconds> ttl{};  // Otherwise the write's.
 };
 
 struct ColumnAmount {
