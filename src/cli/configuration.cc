@@ -21,7 +21,8 @@ std::optional<Setting> FromEnvironment(const CLI::Option& option) {
   const std::string& name = option.get_lnames().front();
   const std::string variable = VariableOf(name);
   const char* const text = std::getenv(variable.c_str());
-  if (text == nullptr || *text == '\0') return std::nullopt;
+  // Such a file may be a protection, which a slip in a script must not turn off.
+  if (text == nullptr || (*text == '\0' && !option.get_type_name().starts_with("FILE"))) return std::nullopt;
   Setting setting{name, {text}, variable};
   if (IsList(option)) setting.values = absl::StrSplit(text, ',', absl::SkipEmpty());
   return setting;

@@ -3,6 +3,7 @@
 
 #include "cli/exit.h"
 #include "cli/options.h"
+#include "cli/serve.h"
 
 // Read by jemalloc. Freed memory goes back to the system within a second, even when the server is idle.
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -17,7 +18,8 @@ int Main(int argc, char** argv) {
   CLI::App app("A server for rows that many clients change at once", "cellar");
   app.set_version_flag("--version", "cellar " CELLAR_VERSION);
   app.require_subcommand(1);
-  AddServeCommand(app);
+  AddServeCommand(app, Serve);
+  AddStatusCommand(app);
   AddRowCommands(app);
   AddAdminCommands(app);
   AddStoreCommands(app);

@@ -29,7 +29,9 @@ void AddCredentials(CLI::App& command, const std::string& prefix, net::Credentia
 // The options that say how to reach a running server.
 void AddRemote(CLI::App& command, Port port, Remote& remote);
 
-void AddServeCommand(CLI::App& app);
+struct ServeOptions;
+void AddServeCommand(CLI::App& app, std::function<void(const ServeOptions&)> serve);
+void AddStatusCommand(CLI::App& app);
 void AddRowCommands(CLI::App& app);
 void AddAdminCommands(CLI::App& app);
 void AddStoreCommands(CLI::App& app);

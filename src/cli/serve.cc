@@ -10,6 +10,7 @@
 #include "cli/backup_commands.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/hbase/hbase_engine.h"
+#include "monitor/checks.h"
 #include "monitor/figures.h"
 #include "monitor/port.h"
 #include "monitor/record.h"
@@ -89,17 +90,6 @@ void AddUsage(const MemoryPlan& memory, const net::Resources& resources, Scanner
   }
 }
 
-void RefuseExposure(const ServeOptions& options) {
-  const std::map<std::string, std::optional<net::Address>> listeners = {{"thrift", options.thrift},
-                                                                        {"rest", options.rest},
-                                                                        {"riak-http", options.riak_http},
-                                                                        {"riak-pb", options.riak_pb},
-                                                                        {"admin", options.admin}};
-  for (const auto& [name, address] : listeners) {
-    if (address) RefuseExposure(options.security, name, *address);
-  }
-}
-
 void Apply(Security security, Access& access, net::Server& server) {
   if (security.users) access.SetUsers(std::move(*security.users));
   if (security.tls) server.UseTls(*security.tls);
@@ -116,11 +106,27 @@ void Reload(const SecurityOptions& options, Access& access, net::Server& server)
 
 }  // namespace
 
+std::map<std::string, net::Address> ListenersOf(const ServeOptions& options) {
+  std::map<std::string, net::Address> listeners;
+  for (const auto& [name, address] : {std::pair("thrift", options.thrift),
+                                      {"rest", options.rest},
+                                      {"riak-http", options.riak_http},
+                                      {"riak-pb", options.riak_pb},
+                                      {"admin", options.admin}}) {
+    if (address) listeners[name] = *address;
+  }
+  return listeners;
+}
+
+Security LoadSecurity(const ServeOptions& options) {
+  for (const auto& [name, address] : ListenersOf(options)) RefuseExposure(options.security, name, address);
+  return Security::Load(options.security);
+}
+
 void Serve(const ServeOptions& options) {
   // A closed log pipe or a file size limit must fail a call, not end the server. Nor must an early reload.
   for (const int signal : {SIGPIPE, SIGXFSZ, SIGHUP}) std::ignore = std::signal(signal, SIG_IGN);
-  RefuseExposure(options);
-  Security security = Security::Load(options.security);
+  Security security = LoadSecurity(options);
   const MemoryPlan memory{options.memory_bytes};
   const size_t connections_max =
       std::min(security.tls ? memory.tls_connections_max : memory.connections_max, RaiseFileLimit());
@@ -147,6 +153,7 @@ void Serve(const ServeOptions& options) {
     report.Gauge("cellar_connections_limit", "The most that may be open, on all ports.", connections_max, {});
     AddUsage(memory, resources, services.scanners.usage(), report);
   });
+  monitor::setup = {CELLAR_VERSION, options.hbase.has_value(), connections_max};
   monitor::SetSlowTime(options.slow_time);
   Listening listening;
   const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve) {

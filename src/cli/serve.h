@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "base/bytes.h"
@@ -34,6 +35,11 @@ struct ServeOptions {
   std::optional<net::ZooKeeperUrl> announce;
   std::optional<std::string> announce_host;
 };
+
+// Those that are on, by the names of their options.
+std::map<std::string, net::Address> ListenersOf(const ServeOptions& options);
+// Throws if a file is bad, or a listener would be open to anyone.
+Security LoadSecurity(const ServeOptions& options);
 
 // Runs the server until SIGTERM or SIGINT. Throws if it cannot start.
 void Serve(const ServeOptions& options);

@@ -72,7 +72,7 @@ void AddSecurity(CLI::App& command, SecurityOptions& options) {
 
 }  // namespace
 
-void AddServeCommand(CLI::App& app) {
+void AddServeCommand(CLI::App& app, std::function<void(const ServeOptions&)> serve) {
   const auto options = std::make_shared<ServeOptions>();
   CLI::App& command = *app.add_subcommand("serve", "Run the server until SIGTERM");
   AddConfiguration(command);
@@ -106,13 +106,13 @@ void AddServeCommand(CLI::App& app) {
       ->default_val(1000);
   AddAnnouncing(command, *options);
   AddSecurity(command, options->security);
-  command.callback([options, data] {
+  command.callback([options, data, serve = std::move(serve)] {
     if (options->hbase && data->empty()) options->data = std::filesystem::temp_directory_path();
     if (options->memory_bytes < kMemoryBytesMin) {
       throw CLI::ValidationError("--memory",
                                  fmt::format("{} bytes is too little; give at least 128MiB", options->memory_bytes));
     }
-    Serve(*options);
+    serve(*options);
   });
 }
 

@@ -15,8 +15,6 @@ namespace {
 
 namespace http = boost::beast::http;
 
-constexpr std::chrono::seconds kPatience(30);
-
 Task<HttpReply> ReadReply(Stream& stream) {
   http::response_parser<http::string_body> parser;
   parser.eager(true);
@@ -32,9 +30,10 @@ Task<HttpReply> ReadReply(Stream& stream) {
   co_return HttpReply{static_cast<int>(parser.get().result_int()), std::move(parser.get().body())};
 }
 
-Task<HttpReply> Exchange(ClientLoop& loop, const Address& server, const Credentials& credentials, std::string request) {
+Task<HttpReply> Exchange(ClientLoop& loop, const Address& server, const Credentials& credentials, std::string request,
+                         std::chrono::seconds patience) {
   const std::shared_ptr<Stream> stream = loop.NewStream(credentials);
-  loop.At(ClientLoop::Clock::now() + kPatience, [stream] { stream->Close(); });
+  loop.At(ClientLoop::Clock::now() + patience, [stream] { stream->Close(); });
   try {
     co_await stream->Connect(server);
   } catch (const Error& error) {
@@ -52,12 +51,12 @@ Task<HttpReply> Exchange(ClientLoop& loop, const Address& server, const Credenti
 }  // namespace
 
 HttpReply Ask(const Address& server, const Credentials& credentials, std::string_view method, std::string_view target,
-              std::string_view body) {
+              std::string_view body, std::chrono::seconds patience) {
   std::string request =
       fmt::format("{} {} HTTP/1.0\r\n{}Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{}", method, target,
                   credentials.HeaderFor(server), body.size(), body);
   ClientLoop loop("cellar-ask");
-  return RunBlocking(RunOn(loop, Exchange(loop, server, credentials, std::move(request))));
+  return RunBlocking(RunOn(loop, Exchange(loop, server, credentials, std::move(request), patience)));
 }
 
 }  // namespace cellar::net

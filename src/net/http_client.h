@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,6 @@ struct HttpReply {
 // Makes one request and blocks until it is answered. Any body is sent as JSON. Throws kUnavailable if it cannot
 // connect, and kOutcomeUnknown if no answer comes.
 HttpReply Ask(const Address& server, const Credentials& credentials, std::string_view method, std::string_view target,
-              std::string_view body = {});
+              std::string_view body = {}, std::chrono::seconds patience = std::chrono::seconds(30));
 
 }  // namespace cellar::net

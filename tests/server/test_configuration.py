@@ -61,6 +61,11 @@ def test_a_bad_variable_is_named(tmp_path: Path, monkeypatch) -> None:
     assert "--scanner-timeout" in output_of(BINARY, "serve", "--help")
 
 
+def test_an_empty_variable_does_not_turn_a_protection_off(tmp_path: Path, monkeypatch) -> None:
+    monkeypatch.setenv("CELLAR_USERS", "")
+    assert "CELLAR_USERS" in failed_start(tmp_path / "data")
+
+
 def test_a_relative_path_starts_at_the_file_and_other_commands_variables_are_ignored(tmp_path: Path) -> None:
     (tmp_path / "taken").mkdir()
     (tmp_path / "taken" / "notes.txt").touch()

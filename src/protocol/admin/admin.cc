@@ -28,6 +28,8 @@ struct Route {
 constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "health", "health", Needs::kNothing, CheckHealth},
     {"GET", "metrics", "metrics", Needs::kMetrics, GetMetrics},
+    {"GET", "status", "status", Needs::kMetrics, GetStatus},
+    {"GET", "status/engine", "engine_status", Needs::kMetrics, GetEngineStatus},
     {"GET", "bucket-types", "list_bucket_types", Needs::kAdmin, ListTypes},
     {"PUT", "bucket-types/*", "create_bucket_type", Needs::kAdmin, CreateType},
     {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},

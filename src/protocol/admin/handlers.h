@@ -12,6 +12,10 @@ Task<> GetMetrics(const Call& call);
 Task<> StartBackup(const Call& call);
 Task<> DescribeBackup(const Call& call);
 
+// status.cc
+Task<> GetStatus(const Call& call);
+Task<> GetEngineStatus(const Call& call);
+
 // setup.cc
 Task<> CheckHealth(const Call& call);
 Task<> ListTypes(const Call& call);
