@@ -40,4 +40,28 @@ void ListBucketTypes(const Remote& admin) {
   }
 }
 
+void ListSites(const Remote& admin) {
+  const net::HttpReply reply = net::Ask(admin.address, admin.credentials, "GET", "/sites");
+  Expect(200, reply, admin);
+  const boost::json::value status = boost::json::parse(reply.body);
+  const auto text = [](const boost::json::value& field) {
+    return field.is_string() ? std::string(field.get_string())
+           : field.is_null() ? "-"
+                             : fmt::format("{:.3f}s", field.to_number<double>());
+  };
+  const auto print = [](const auto&... fields) { fmt::print("{:<12} {:<16}  {:<21} {:<12} {}\n", fields...); };
+  print("NAME", "ID", "ADDRESS", "STATE", "LAG");
+  print(text(status.at("site")), text(status.at("id")), admin.address.text(), "this site", "-");
+  for (const boost::json::value& peer : status.at("peers").as_array()) {
+    print(text(peer.at("name")), text(peer.at("id")), text(peer.at("address")), text(peer.at("state")),
+          text(peer.at("lag_seconds")));
+    if (!peer.at("problem").is_null()) fmt::print("  {}\n", text(peer.at("problem")));
+  }
+}
+
+void RetireSite(const Remote& admin, std::string_view site) {
+  Expect(204, net::Ask(admin.address, admin.credentials, "DELETE", "/sites/" + net::PercentEncode(site)), admin);
+  fmt::print("retired site {}\n", site);
+}
+
 }  // namespace cellar

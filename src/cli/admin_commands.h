@@ -15,5 +15,7 @@ std::string AskAdmin(const Remote& admin, std::string_view method, std::string_v
 void CreateBucketType(const Remote& admin, std::string_view name, std::string_view props);
 void ListBucketTypes(const Remote& admin);
 void EnableTokens(const Remote& admin, std::string_view table);
+void ListSites(const Remote& admin);
+void RetireSite(const Remote& admin, std::string_view site);
 
 }  // namespace cellar

@@ -48,12 +48,29 @@ void AddUserCommands(CLI::App& app) {
   check.callback([path] { PrintUsers(*path); });
 }
 
+void AddSiteCommands(CLI::App& app) {
+  struct Options {
+    Remote admin;
+    std::string site;
+  };
+  const auto options = std::make_shared<Options>();
+  CLI::App& group = *app.add_subcommand("site", "See and manage the other sites of a running server");
+  group.require_subcommand(1);
+  CLI::App& list = *group.add_subcommand("list", "List the sites, and how replication to each is going");
+  CLI::App& retire = *group.add_subcommand("retire", "Stop waiting for a site, and refuse it from now on");
+  retire.add_option("site", options->site, "Its name or id")->required();
+  for (CLI::App* command : {&list, &retire}) AddRemote(*command, Port::kAdmin, options->admin);
+  list.callback([options] { ListSites(options->admin); });
+  retire.callback([options] { RetireSite(options->admin, options->site); });
+}
+
 }  // namespace
 
 void AddAdminCommands(CLI::App& app) {
   AddBucketTypeCommands(app);
   AddTokenCommands(app);
   AddUserCommands(app);
+  AddSiteCommands(app);
 }
 
 }  // namespace cellar

@@ -5,15 +5,30 @@
 
 namespace cellar {
 
-CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::string& about, OptionParser parse) {
-  const auto set = [name, parse = std::move(parse)](const std::string& text) {
+namespace {
+
+OptionParser Checked(const std::string& name, OptionParser parse) {
+  return [name, parse = std::move(parse)](const std::string& text) {
     try {
       parse(text);
     } catch (const Error& error) {
       throw CLI::ValidationError(name, error.what());
     }
   };
-  return command.add_option_function<std::string>(name, set, about);
+}
+
+}  // namespace
+
+CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::string& about, OptionParser parse) {
+  return command.add_option_function<std::string>(name, Checked(name, std::move(parse)), about);
+}
+
+CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& about,
+                         const OptionParser& parse) {
+  const auto add = [each = Checked(name, parse)](const std::vector<std::string>& all) {
+    std::ranges::for_each(all, each);
+  };
+  return command.add_option_function<std::vector<std::string>>(name, add, about)->delimiter(',');
 }
 
 void AddCredentials(CLI::App& command, const std::string& prefix, net::Credentials& credentials) {

@@ -13,6 +13,9 @@ using OptionParser = std::function<void(const std::string&)>;
 
 // An Error that `parse` throws is reported as a wrong use of the option.
 CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::string& about, OptionParser parse);
+// The same for one that may be given many times.
+CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& about,
+                         const OptionParser& parse);
 
 // CELLAR_RIAK_HTTP for riak-http.
 std::string VariableOf(const std::string& option_name);

@@ -1,5 +1,6 @@
 #include "cli/serve.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
@@ -8,6 +9,7 @@
 
 #include "cli/announce.h"
 #include "cli/backup_commands.h"
+#include "cli/site_thread.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/hbase/hbase_engine.h"
 #include "monitor/checks.h"
@@ -44,6 +46,8 @@ struct MemoryPlan {
   size_t rewrite_bytes_max = std::max(total / 8, 32 * kMiB);
   // Each can hold a largest cell twice over.
   size_t pool_threads = std::clamp<size_t>(total / (32 * kMiB), 4, 64);
+  // For each peer.
+  size_t backlog = std::min(total / 128, 32 * kMiB);
   size_t connections_max = total / (12 * kKiB);
   size_t tls_connections_max = total / (64 * kKiB);
 };
@@ -134,7 +138,9 @@ void Serve(const ServeOptions& options) {
   ThreadPool pool(memory.pool_threads, "cellar-pool");
   const std::unique_ptr<Engine> engine = OpenEngine(options, memory, pool);
   RunBlocking(copy::RequireNoUnfinishedCopy(*engine, options.hbase.has_value()));
-  Services services(*engine, pool, {options.scanner_timeout, memory.scanners});
+  SiteThread replication(*engine, options, memory.backlog);
+  Services services(*engine, pool, {options.scanner_timeout, memory.scanners}, replication.site());
+  const absl::Cleanup stopped = [&replication] { replication.Stop(); };
   RunBlocking(services.Start());
   OfferBackups(services.backups, *engine, options.backups);
   services.about.settings.token_window = options.token_window;
@@ -152,6 +158,7 @@ void Serve(const ServeOptions& options) {
     monitor::AddCommonFigures(report);
     report.Gauge("cellar_connections_limit", "The most that may be open, on all ports.", connections_max, {});
     AddUsage(memory, resources, services.scanners.usage(), report);
+    replication.AddFigures(report);
   });
   monitor::setup = {CELLAR_VERSION, options.hbase.has_value(), connections_max};
   monitor::SetSlowTime(options.slow_time);
@@ -173,7 +180,9 @@ void Serve(const ServeOptions& options) {
   if (options.announce) {
     announcer.emplace(RegistrationOf(options, *options.announce, listening, RunBlocking(engine->ClusterId())));
   }
-  const auto withdraw = [&announcer] {
+  replication.DialPeers();
+  const auto withdraw = [&] {
+    services.site.HangUp();
     if (announcer) announcer->Withdraw();
   };
   server.Run(withdraw, [&] { Reload(options.security, services.access, server); });

@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "cli/security.h"
 #include "engine/hbase/options.h"
-#include "net/address.h"
+#include "net/credentials.h"
 #include "net/zookeeper.h"
 
 namespace cellar {
@@ -34,6 +34,10 @@ struct ServeOptions {
   std::chrono::milliseconds slow_time{};
   std::optional<net::ZooKeeperUrl> announce;
   std::optional<std::string> announce_host;
+  std::string site;
+  std::vector<net::Address> peers;
+  net::Credentials peer_credentials;
+  std::chrono::seconds compare_every{};
 };
 
 // Those that are on, by the names of their options.

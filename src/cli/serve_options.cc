@@ -3,6 +3,7 @@
 #include "cli/serve.h"
 #include "model/token.h"
 #include "net/registration.h"
+#include "service/sites/status.h"
 
 namespace cellar {
 namespace {
@@ -70,6 +71,22 @@ void AddSecurity(CLI::App& command, SecurityOptions& options) {
       ->group("Security");
 }
 
+void AddSites(CLI::App& command, ServeOptions& options) {
+  const auto set_name = [&options](const std::string& text) {
+    sites::ValidateSiteName(text);
+    options.site = text;
+  };
+  AddParsed(command, "--site", "This site's name, which lets it replicate with others", set_name)->type_name("NAME");
+  const auto add_peer = [&options](const std::string& text) { options.peers.push_back(net::Address::Parse(text)); };
+  AddRepeated(command, "--peer", "Another site's admin port; give one for each", add_peer)->type_name("HOST:PORT");
+  command
+      .add_option("--compare-every", options.compare_every, "Seconds between comparisons of all keys with each peer")
+      ->check(CLI::Range(1, 30 * 86400).description(""))
+      ->type_name("SECONDS")
+      ->default_val(600);
+  AddCredentials(command, "peer-", options.peer_credentials);
+}
+
 }  // namespace
 
 void AddServeCommand(CLI::App& app, std::function<void(const ServeOptions&)> serve) {
@@ -106,6 +123,7 @@ void AddServeCommand(CLI::App& app, std::function<void(const ServeOptions&)> ser
       ->default_val(1000);
   AddAnnouncing(command, *options);
   AddSecurity(command, options->security);
+  AddSites(command, *options);
   command.callback([options, data, serve = std::move(serve)] {
     if (options->hbase && data->empty()) options->data = std::filesystem::temp_directory_path();
     if (options->memory_bytes < kMemoryBytesMin) {

@@ -28,6 +28,7 @@ class Clock {
   [[nodiscard]] bool Covers(const Clock& other) const;
 
   void Add(const Dot& dot);
+  void Clear() { dots_.clear(); }
   void Join(const Clock& other);
   // Forgets that actor's changes after `last`.
   void LimitTo(const Dot& last);

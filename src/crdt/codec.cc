@@ -107,6 +107,11 @@ std::string EncodeHead(const State& state) {
   out.set_site(head.site);
   out.set_actor(head.actor);
   out.set_size(head.size);
+  out.set_epoch(head.epoch);
+  out.mutable_unshared()->Add(head.unshared.begin(), head.unshared.end());
+  out.set_entry_count(head.entry_count);
+  out.set_entries_digest(head.entries_digest);
+  out.set_last_merge(head.last_merge);
   Store(state.root(), *out.mutable_root());
   for (const RecentRemovals::Removal& removal : head.recent_removals.removals) {
     stored::Removal& added = *out.add_recent_removals();
@@ -119,7 +124,17 @@ std::string EncodeHead(const State& state) {
 
 State DecodeHead(std::string_view bytes) {
   const auto head = ParseCell<stored::Head>(bytes);
-  State state{{Load(head.clock()), head.site(), head.actor(), head.size(), {{}, Load(head.forgotten_removals())}}, {}};
+  State state{{Load(head.clock()),
+               head.site(),
+               head.actor(),
+               head.size(),
+               {{}, Load(head.forgotten_removals())},
+               head.epoch(),
+               {head.unshared().begin(), head.unshared().end()},
+               head.entry_count(),
+               head.entries_digest(),
+               head.last_merge()},
+              {}};
   for (const stored::Removal& removal : head.recent_removals()) {
     state.head.recent_removals.removals.push_back({LoadDot(removal.dot()), removal.path_hash()});
   }
@@ -127,11 +142,37 @@ State DecodeHead(std::string_view bytes) {
   return state;
 }
 
+std::string EncodeDelta(const Delta& delta) {
+  stored::Delta out;
+  Store(delta.since.dots(), *out.mutable_since());
+  Store(delta.clock.dots(), *out.mutable_clock());
+  for (const auto& [path, entry] : delta.entries) {
+    stored::EntryAtPath& added = *out.add_entries();
+    added.set_path(path);
+    Store(entry, *added.mutable_entry());
+  }
+  return out.SerializeAsString();
+}
+
+Delta DecodeDelta(std::string_view bytes) {
+  const auto in = ParseCell<stored::Delta>(bytes);
+  Delta delta{Load(in.since()), Load(in.clock()), {}};
+  for (const stored::EntryAtPath& each : in.entries()) {
+    delta.entries.emplace_hint(delta.entries.end(), each.path(), Load(each.entry()));
+  }
+  return delta;
+}
+
+std::string EncodeClock(const Clock& clock) {
+  stored::Clock out;
+  Store(clock.dots(), *out.mutable_dots());
+  return out.SerializeAsString();
+}
+
+Clock DecodeClock(std::string_view bytes) { return Load(ParseCell<stored::Clock>(bytes).dots()); }
+
 std::string EncodeContext(std::string_view key, const Clock& clock) {
-  stored::Clock dots;
-  Store(clock.dots(), *dots.mutable_dots());
-  std::string context = BigEndian(StableHash(key));
-  dots.AppendToString(&context);
+  const std::string context = BigEndian(StableHash(key)) + EncodeClock(clock);
   return context + ChecksumOf(context);
 }
 

@@ -14,6 +14,10 @@ Entry DecodeEntry(std::string_view bytes);
 // The root entry shares the head's cell, so that a counter or register is one cell.
 std::string EncodeHead(const State& state);
 State DecodeHead(std::string_view bytes);
+std::string EncodeDelta(const Delta& delta);
+Delta DecodeDelta(std::string_view bytes);
+std::string EncodeClock(const Clock& clock);
+Clock DecodeClock(std::string_view bytes);
 
 // `key` is any text that only this key has. A context is never empty.
 std::string EncodeContext(std::string_view key, const Clock& clock);

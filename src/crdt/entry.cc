@@ -21,6 +21,18 @@ void MergeDotted(std::vector<Element>& ours, const Clock& our_clock, const std::
     if (!our_clock.Covers(DotOf(element))) ours.push_back(element);
   }
   std::ranges::sort(ours, {}, kByDot);
+  // Part of a large value can arrive before its clock does, and then again.
+  ours.erase(std::ranges::unique(ours, {}, kByDot).begin(), ours.end());
+}
+
+// The clocks see to this, but for items that have arrived before their clock.
+void DropSuperseded(std::vector<Item>& items) {
+  for (size_t later = items.size(); later-- > 1;) {
+    const Item& earlier = items[later - 1];
+    if (earlier.accumulates() && items[later].accumulates() && earlier.dot.actor == items[later].dot.actor) {
+      items.erase(items.begin() + static_cast<ptrdiff_t>(later) - 1);
+    }
+  }
 }
 
 void Deduct(Entry& entry, const Item& item) {
@@ -30,10 +42,6 @@ void Deduct(Entry& entry, const Item& item) {
   } else if (place->dot < item.dot) {
     *place = item;
   }
-}
-
-bool HasSeenVetoes(const Clock& clock, const Entry& entry) {
-  return std::ranges::all_of(entry.vetoes, [&](const Dot& veto) { return clock.Covers(veto); });
 }
 
 void RemovePlainItems(Entry& entry, const Clock& context) {
@@ -47,6 +55,18 @@ const Item* Entry::DeductionFrom(const Item& item) const {
     return deduction.dot.actor == item.dot.actor && deduction.run == item.run;
   });
   return found == deductions.end() ? nullptr : &*found;
+}
+
+bool Entry::HasVetoBeyond(const Clock& clock) const {
+  return !std::ranges::all_of(vetoes, [&](const Dot& veto) { return clock.Covers(veto); });
+}
+
+Entry Entry::Leftovers() const {
+  Entry left{.vetoes = vetoes, .deductions = deductions, .removed = removed, .sweeping = sweeping};
+  for (const Item& item : items) {
+    if (const Item* in_use = DeductionFrom(item)) std::erase(left.deductions, *in_use);
+  }
+  return left;
 }
 
 const Item& Entry::Latest() const {
@@ -85,11 +105,12 @@ void Settle(Entry& entry, const Removals& around, bool keeps_metadata) {
 
 void Merge(Entry& ours, const Clock& our_clock, const Entry& theirs, const Clock& their_clock) {
   // A site that has seen a veto holds only items that follow it. One that has not can hold none that do.
-  const bool ours_are_vetoed = !HasSeenVetoes(our_clock, theirs);
-  const bool theirs_are_vetoed = !HasSeenVetoes(their_clock, ours);
+  const bool ours_are_vetoed = theirs.HasVetoBeyond(our_clock);
+  const bool theirs_are_vetoed = ours.HasVetoBeyond(their_clock);
   const std::vector<Item> none;
   if (ours_are_vetoed) ours.items.clear();
   MergeDotted(ours.items, our_clock, theirs_are_vetoed ? none : theirs.items, their_clock);
+  DropSuperseded(ours.items);
   MergeDotted(ours.vetoes, our_clock, theirs.vetoes, their_clock);
   for (const Item& deduction : theirs.deductions) Deduct(ours, deduction);
   ours.removed.Join(theirs.removed);

@@ -53,6 +53,9 @@ struct Entry {
     return items.empty() && vetoes.empty() && deductions.empty() && removed.empty() && sweeping.empty();
   }
   [[nodiscard]] const Item* DeductionFrom(const Item& item) const;
+  [[nodiscard]] bool HasVetoBeyond(const Clock& clock) const;
+  // The metadata that only matters until every site has it.
+  [[nodiscard]] Entry Leftovers() const;
   // The item with the greatest stamp. The entry must be present.
   [[nodiscard]] const Item& Latest() const;
   // Replaces any item with the same dot.

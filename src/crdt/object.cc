@@ -11,17 +11,6 @@ namespace {
 
 bool IsSmall(size_t value_bytes) { return value_bytes <= kSmallValueBytesMax; }
 
-void DropPieces(const std::vector<Item>& earlier, State& state, Delta& delta) {
-  for (const Item& sibling : earlier) {
-    if (std::ranges::binary_search(state.root().items, sibling.dot, {}, &Item::dot)) continue;
-    for (const std::string& path : PiecePaths(sibling.dot, ValueBytesOf(sibling))) {
-      state.entries.erase(path);
-      delta.entries.erase(path);
-      delta.entries.try_emplace(path);
-    }
-  }
-}
-
 void CheckLimits(const Entry& root) {
   size_t value_bytes = 0;
   size_t description_bytes = 0;
@@ -64,7 +53,7 @@ std::vector<const Item*> ShownSiblings(const Entry& root, bool keeps_siblings) {
   std::vector<const Item*> shown;
   if (!HoldsValue(root)) return shown;
   for (const Item& sibling : root.items) {
-    if (keeps_siblings || !IsTombstone(sibling)) shown.push_back(&sibling);
+    if (IsValue(sibling) || (keeps_siblings && IsTombstone(sibling))) shown.push_back(&sibling);
   }
   std::ranges::sort(shown, {}, [](const Item* sibling) { return std::tie(sibling->stamp, sibling->dot); });
   if (!keeps_siblings) shown.erase(shown.begin(), shown.end() - 1);
@@ -112,11 +101,15 @@ Delta DeleteObject(State& state, const Site& site, const std::optional<Clock>& c
   return delta;
 }
 
-std::optional<Delta> MergeObject(State& state, const Delta& delta, const Site& site) {
-  const std::vector<Item> earlier = state.root().items;
-  std::optional<Delta> merged = Merge(state, delta, site);
-  if (merged) DropPieces(earlier, state, *merged);
-  return merged;
+void DropPieces(const std::vector<Item>& earlier, State& state, Delta& delta) {
+  for (const Item& sibling : earlier) {
+    if (std::ranges::binary_search(state.root().items, sibling.dot, {}, &Item::dot)) continue;
+    for (const std::string& path : PiecePaths(sibling.dot, ValueBytesOf(sibling))) {
+      state.entries.erase(path);
+      delta.entries.erase(path);
+      delta.entries.try_emplace(path);
+    }
+  }
 }
 
 }  // namespace cellar::crdt

@@ -27,7 +27,9 @@ constexpr size_t kSiblingValueBytesMax = 20 * kMiB;
 constexpr size_t kSiblingDescriptionBytesMax = kMiB;
 
 inline bool IsTombstone(const Item& item) { return !item.accumulates() && item.total < 0; }
-inline size_t ValueBytesOf(const Item& item) { return IsTombstone(item) ? 0 : static_cast<size_t>(item.total); }
+inline bool IsValue(const Item& item) { return !item.accumulates() && item.total >= 0; }
+inline size_t ValueBytesOf(const Item& item) { return IsValue(item) ? static_cast<size_t>(item.total) : 0; }
+inline bool HasPieces(const Item& item) { return ValueBytesOf(item) > kSmallValueBytesMax; }
 std::string_view DescriptionOf(const Item& sibling);
 // Empty if the value is in pieces.
 std::string_view SmallValueOf(const Item& sibling);
@@ -45,7 +47,7 @@ Delta PutObject(State& state, const Site& site, const std::optional<Clock>& cont
 // It leaves a tombstone if, and only if, a value remains.
 Delta DeleteObject(State& state, const Site& site, const std::optional<Clock>& context);
 
-// Merge(), which also drops the pieces of siblings that the sender removed without ever holding them.
-std::optional<Delta> MergeObject(State& state, const Delta& delta, const Site& site);
+// Adds to a change the deletion of the pieces of those `earlier` siblings that the state no longer holds.
+void DropPieces(const std::vector<Item>& earlier, State& state, Delta& delta);
 
 }  // namespace cellar::crdt

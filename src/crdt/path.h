@@ -36,6 +36,10 @@ Segment TakeSegment(std::string_view& path);
 // Visits the root's path and those of the fields around `path`, outermost first.
 void ForEachAncestor(std::string_view path, absl::FunctionRef<void(std::string_view)> visit);
 
+// A HyperLogLog's pieces have names of one byte.
+inline bool IsObjectPiece(std::string_view path) {
+  return path.size() > 2 && path.starts_with(static_cast<char>(Segment::Role::kPiece));
+}
 inline bool IsRootMember(std::string_view path) { return path.starts_with(static_cast<char>(Segment::Role::kMember)); }
 
 }  // namespace cellar::crdt

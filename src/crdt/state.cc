@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "crdt/path.h"
 
 namespace cellar::crdt {
@@ -9,7 +11,41 @@ namespace {
 
 bool HasRemovals(const Entry& entry) { return !entry.removed.empty() || !entry.sweeping.empty(); }
 
+uint64_t DigestOf(const Dot& dot, uint64_t place) {
+  std::array<uint64_t, 3> words{dot.actor, dot.counter, place};
+  for (uint64_t& word : words) boost::endian::native_to_little_inplace(word);
+  return StableHash({reinterpret_cast<const char*>(words.data()), sizeof(words)});
+}
+
+// Removal metadata is left out, as each site drops it in its own time.
+uint64_t DigestOf(std::string_view path, const Entry& entry) {
+  uint64_t sum = 0;
+  for (const Item& item : entry.items) sum += DigestOf(item.dot, StableHash(path));
+  return sum;
+}
+
+void Account(Head& head, std::string_view path, const Entry& before, const Entry& after) {
+  if (path.empty() || IsObjectPiece(path)) return;
+  if (IsRootMember(path)) head.size += static_cast<int>(after.present()) - static_cast<int>(before.present());
+  head.entry_count += static_cast<int>(before.empty()) - static_cast<int>(after.empty());
+  head.entries_digest += DigestOf(path, after) - DigestOf(path, before);
+}
+
 }  // namespace
+
+uint64_t State::Digest() const {
+  uint64_t sum = head.entries_digest + DigestOf({}, root());
+  for (const Dot& dot : head.clock.dots()) sum += DigestOf(dot, 0);
+  return sum;
+}
+
+Clock State::SharedClock(const Site& site) const {
+  Clock shared = head.clock;
+  if (head.epoch <= site.shared_epoch) return shared;
+  shared.LimitTo({head.actor, 0});
+  for (const Actor actor : head.unshared) shared.LimitTo({actor, 0});
+  return shared;
+}
 
 const Entry& State::At(std::string_view path) const {
   static const Entry kNone;
@@ -43,8 +79,14 @@ Entry& Edit::Touch(std::string_view path) {
 Dot Edit::dot() {
   if (dot_) return *dot_;
   Head& head = state_.head;
-  if (head.site != site_.id) {
+  if (head.site != site_.id || head.epoch < site_.epoch) {
+    if (head.epoch > site_.shared_epoch) {
+      head.unshared.push_back(head.actor);
+    } else {
+      head.unshared.clear();
+    }
     head.site = site_.id;
+    head.epoch = site_.epoch;
     head.actor = site_.spare_actor;
   }
   dot_ = {head.actor, head.clock.CounterOf(head.actor) + 1};
@@ -80,9 +122,7 @@ Stamp Edit::StampAfter(const Entry& entry) const {
 
 void Edit::FinishSweep(std::string_view path, const Clock& swept) {
   Entry& entry = Touch(path);
-  // Copied, as GCC takes a move from an empty InlinedVector for a read of uninitialised bytes.
-  const Clock none;
-  if (entry.sweeping == swept) entry.sweeping = none;
+  if (entry.sweeping == swept) entry.sweeping.Clear();
 }
 
 Delta Edit::Finish() {
@@ -90,8 +130,7 @@ Delta Edit::Finish() {
   for (auto touched = delta.entries.begin(); touched != delta.entries.end();) {
     auto& [path, entry] = *touched;
     const auto now = state_.entries.find(path);
-    if (IsRootMember(path))
-      state_.head.size += static_cast<int>(now->second.present()) - static_cast<int>(entry.present());
+    Account(state_.head, path, entry, now->second);
     const bool changed = entry != now->second;
     if (changed) entry = now->second;
     if (now->second.empty()) state_.entries.erase(now);
@@ -108,17 +147,21 @@ Delta WholeDelta(const State& state, const Entries& other_paths) {
 
 std::optional<Delta> Merge(State& state, const Delta& delta, const Site& site) {
   if (!state.head.clock.Covers(delta.since)) return std::nullopt;
+  return MergePart(state, delta, delta.clock, site);
+}
+
+Delta MergePart(State& state, const Delta& part, const Clock& reached, const Site& site) {
   Edit edit(state, site);
   // This site's own removals are carried out on what it held when it made them, before anything newer is let in.
-  for (const auto& [path, theirs] : delta.entries) edit.Touch(path);
-  for (const auto& [path, theirs] : delta.entries) {
+  for (const auto& [path, theirs] : part.entries) edit.Touch(path);
+  for (const auto& [path, theirs] : part.entries) {
     Entry& ours = state.entries.at(path);
-    Merge(ours, state.head.clock, theirs, delta.clock);
+    Merge(ours, state.head.clock, theirs, part.clock);
     Removals around;
     ForEachAncestor(path, [&](std::string_view ancestor) { around.all.Join(state.At(ancestor).removed); });
     Settle(ours, around, site.has_peers);
   }
-  state.head.clock.Join(delta.clock);
+  state.head.clock.Join(reached);
   return edit.Finish();
 }
 

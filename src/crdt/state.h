@@ -19,17 +19,29 @@ struct Site {
   uint64_t now_us = 0;
   // Without peers nothing can be concurrent with a removal, so it leaves no metadata.
   bool has_peers = false;
+  // It rises whenever the site cannot be sure that it remembers every dot that it has used.
+  uint64_t epoch = 0;
+  // No other site can have heard of the actors of later epochs.
+  uint64_t shared_epoch = 0;
 };
 
 // What a site holds about a key besides its entries. Only the clock is replicated.
 struct Head {
-  Clock clock;
+  Clock clock{};
   // The actor that the site with this id writes as.
   uint64_t site = 0;
   Actor actor = 0;
   // How many members of the root are stored as present, apart from those that the root is sweeping.
   uint64_t size = 0;
-  RecentRemovals recent_removals;
+  RecentRemovals recent_removals{};
+  // That of `actor`, and the site's earlier actors that had not been shared by then.
+  uint64_t epoch = 0;
+  std::vector<Actor> unshared{};
+  // How many entries are stored, and the sum of their digests. Neither counts the root or an object's pieces.
+  uint64_t entry_count = 0;
+  uint64_t entries_digest = 0;
+  // It changes with each merge, so a merge that takes several steps can tell that no other came between.
+  uint64_t last_merge = 0;
 };
 
 using Entries = std::map<std::string, Entry, std::less<>>;
@@ -40,6 +52,10 @@ struct State {
   [[nodiscard]] const Entry& At(std::string_view path) const;
   [[nodiscard]] const Entry& root() const { return At({}); }
   [[nodiscard]] bool exists() const { return root().present(); }
+  // Equal at two sites that hold the same writes. It needs only the head and the root.
+  [[nodiscard]] uint64_t Digest() const;
+  // The part of the clock that other sites may know.
+  [[nodiscard]] Clock SharedClock(const Site& site) const;
 
   Head head;
   Entries entries;
@@ -94,5 +110,8 @@ Delta WholeDelta(const State& state, const Entries& other_paths);
 // Returns what changed here, to store and pass on. Returns nothing, and changes nothing, if the delta must wait for
 // earlier ones.
 std::optional<Delta> Merge(State& state, const Delta& delta, const Site& site);
+// The same for some of another site's entries. The clock only advances to `reached`, so until the rest have come the
+// state holds writes that its clock does not cover.
+Delta MergePart(State& state, const Delta& part, const Clock& reached, const Site& site);
 
 }  // namespace cellar::crdt

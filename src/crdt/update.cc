@@ -15,6 +15,8 @@ using Action = Update::Step::Action;
 
 // Within the limit of a cell, with room for the head.
 constexpr size_t kRegisterBytesMax = 8 * kMiB;
+// The cell must hold the concurrent assignments of every site.
+constexpr size_t kSharedRegisterBytesMax = 512 * kKiB;
 
 // This site's accumulating item, with the change's dot. The run is new if the last was removed.
 Item& Accumulator(Edit& edit, Entry& entry) {
@@ -36,6 +38,10 @@ void Count(Edit& edit, Entry& entry, Total amount) {
 }
 
 void Assign(Edit& edit, Entry& entry, std::string_view value) {
+  if (edit.site().has_peers && value.size() > kSharedRegisterBytesMax) {
+    throw Error(Code::kTooLarge, "a register's value is {} bytes; on a site with peers the limit is {}", value.size(),
+                kSharedRegisterBytesMax);
+  }
   Item item{.dot = edit.dot(), .stamp = edit.StampAfter(entry), .bytes = std::string(value)};
   entry.items.clear();
   entry.items.push_back(std::move(item));
@@ -53,6 +59,13 @@ void SetFlag(Edit& edit, const Update::Step& step, const std::optional<Clock>& c
   // An enable earlier in this update may have the dot.
   const Dot dot = edit.dot();
   if (std::ranges::count(entry.items, dot, &Item::dot) == 0) entry.Insert({dot});
+}
+
+void Renew(Edit& edit, const Update::Step& step) {
+  Entry& entry = edit.Touch(step.path);
+  // Such a veto has arrived before its clock. Other sites would take the add for concurrent with it, so this one must.
+  if (entry.HasVetoBeyond(edit.state().head.clock)) return;
+  if (step.action == Action::kRenew || entry.present()) entry.items = {{edit.dot()}};
 }
 
 void RemoveMember(Edit& edit, std::string_view path, const std::optional<Clock>& context) {
@@ -175,9 +188,7 @@ void Update::Take(Edit& edit, const Step& step) const {
   switch (step.action) {
     case Action::kRenew:
     case Action::kRenewIfPresent:
-      if (Entry& entry = edit.Touch(step.path); step.action == Action::kRenew || entry.present()) {
-        entry.items = {{edit.dot()}};
-      }
+      Renew(edit, step);
       break;
     case Action::kRemoveMember:
       RemoveMember(edit, step.path, context_);
@@ -218,9 +229,9 @@ void Update::ObserveMembers(Edit& edit, const Step& step) const {
   if (own == entry.items.end() || block != own->bytes) Accumulator(edit, entry).bytes = std::move(block);
 }
 
-Delta RemoveAll(State& state, const Site& site) {
+Delta RemoveAll(State& state, const Site& site, Kind kind) {
   Edit edit(state, site);
-  RemoveField(edit, {}, Kind::kMap, std::nullopt);
+  RemoveField(edit, {}, kind, std::nullopt);
   state.head.size = 0;
   return edit.Finish();
 }
@@ -228,7 +239,7 @@ Delta RemoveAll(State& state, const Site& site) {
 Delta Discard(State& state) {
   Entry root{.sweeping = state.root().sweeping};
   root.sweeping.Join(state.head.clock);
-  state = {{}, {{{}, root}}};
+  state = {{.entry_count = state.head.entry_count, .entries_digest = state.head.entries_digest}, {{{}, root}}};
   return {{}, {}, state.entries};
 }
 

@@ -61,8 +61,8 @@ class Update {
   std::vector<uint64_t> hashes_;
 };
 
-// Removes all that the site has seen of a key, and leaves the root sweeping.
-Delta RemoveAll(State& state, const Site& site);
+// Removes all that the site has seen of a key, and leaves the root sweeping unless the kind is scalar.
+Delta RemoveAll(State& state, const Site& site, Kind kind);
 // The same for a key that no other site need hear of. It starts afresh, with no clock and no actor.
 Delta Discard(State& state);
 

@@ -9,6 +9,7 @@ namespace cellar::crdt {
 Total CounterValue(const Entry& entry) {
   Total total = 0;
   for (const Item& item : entry.items) {
+    if (!item.accumulates()) continue;
     const Item* deduction = entry.DeductionFrom(item);
     total += item.total - (deduction ? deduction->total : 0);
   }

@@ -10,28 +10,31 @@
 #include "service/keys/objects.h"
 #include "service/scanners.h"
 #include "service/schemas.h"
+#include "service/sites/site.h"
 #include "service/tables.h"
 
 namespace cellar {
 
 // All that the server can do. Clients reach it through UserServices.
 struct Services {
-  Services(Engine& engine, ThreadPool& pool, Scanners::Limits scanner_limits)
-      : about(engine),
+  Services(Engine& engine, ThreadPool& pool, Scanners::Limits scanner_limits, sites::Site& own_site)
+      : site(own_site),
+        about(engine),
         tables(engine),
         scanners(tables, scanner_limits),
         schemas(engine),
-        keys(engine),
+        keys(engine, site.host()),
         data_types(keys, sweeper, key_stats, pool) {}
 
   // Call it once, before serving.
   Task<> Start() {
     co_await keys.Start();
-    co_await buckets.Start();
     co_await index_entries.Start();
+    co_await site.Start(keys, sweeper, buckets, index_entries);
   }
 
   Access access;
+  sites::Site& site;
   About about;
   Backups backups;
   Tables tables;
@@ -39,7 +42,7 @@ struct Services {
   Schemas schemas;
   KeyStore keys;
   Sweeper sweeper{keys};
-  Buckets buckets{keys.engine()};
+  Buckets buckets{keys};
   KeyStats key_stats;
   DataTypes data_types;
   IndexEntries index_entries{keys};

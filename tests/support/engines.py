@@ -64,7 +64,7 @@ def pytest_report_header() -> str:
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    return collection_path == TESTS / ("server" if hbase_url() else "hbase") or None
+    return collection_path in [TESTS / name for name in (["server", "sites"] if hbase_url() else ["hbase"])] or None
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:

@@ -75,6 +75,7 @@ class Server:
         self.stop()
 
     def start(self) -> None:
+        self._has_ports = False
         command = serve_command(self.data, *self.options, embedded=self.embedded)
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
@@ -88,6 +89,7 @@ class Server:
             self.kill()
             raise
         self.address = f"{HOST}:{self.port}"
+        self._has_ports = True
 
     def _await_listener(self, name: str) -> int:
         def announced() -> re.Match[str] | None:
@@ -99,6 +101,10 @@ class Server:
     @property
     def running(self) -> bool:
         return self.process.poll() is None
+
+    @property
+    def is_listening(self) -> bool:
+        return self._has_ports and self.running
 
     def terminate(self) -> None:
         self.process.send_signal(signal.SIGTERM)

@@ -5,6 +5,7 @@
 #include "crdt/codec.h"
 #include "crdt/path.h"
 #include "crdt/update.h"
+#include "support/lone_site.h"
 #include "support/replica.h"
 #include "support/test_engine.h"
 
@@ -67,7 +68,8 @@ class DataTypesTest : public testing::Test {
 
   TestEngine engine_;
   ThreadPool pool_{1, "test-layout"};
-  KeyStore store_{engine_.engine()};
+  LoneSite site_;
+  KeyStore store_{engine_.engine(), site_};
   KeyStats stats_;
   Sweeper sweeper_{store_};
   DataTypes types_{store_, sweeper_, stats_, pool_};

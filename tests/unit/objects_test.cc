@@ -10,6 +10,7 @@
 #include "service/keys/buckets.h"
 #include "service/keys/indexes.h"
 #include "support/gateway.h"
+#include "support/lone_site.h"
 #include "support/test_engine.h"
 
 namespace cellar::test {
@@ -26,7 +27,6 @@ struct Gateway {
   explicit Gateway(TestEngine& shared) : engine(shared.engine()) {
     RunBlocking(store.Start());
     RunBlocking(entries.Start());
-    RunBlocking(buckets.Start());
   }
 
   Task<Verdict> Put(KeyName key, Terms terms, Objects::Write write = {}) {
@@ -60,9 +60,10 @@ struct Gateway {
   std::string value = "value";
   Budget budget{64 * kMiB};
   GatewayEngine engine;
-  KeyStore store{engine};
+  LoneSite site;
+  KeyStore store{engine, site};
   KeyStats stats;
-  Buckets buckets{engine};
+  Buckets buckets{store};
   IndexEntries entries{store, std::chrono::seconds(0)};
   Indexes indexes{store, entries};
   Sweeper sweeper{store};
@@ -217,7 +218,11 @@ struct ObjectSite {
       if (!entry.empty()) state.entries[path] = entry;
     }
   }
-  void Learn(const ObjectSite& other) { EXPECT_TRUE(MergeObject(state, WholeDelta(other.state, state.entries), site)); }
+  void Learn(const ObjectSite& other) {
+    const std::vector<crdt::Item> earlier = state.root().items;
+    crdt::Delta merged = Merge(state, WholeDelta(other.state, state.entries), site).value();
+    DropPieces(earlier, state, merged);
+  }
   [[nodiscard]] std::vector<std::string> Values() const {
     std::vector<std::string> values;
     for (const crdt::Item* sibling : ShownSiblings(state.root(), true)) {

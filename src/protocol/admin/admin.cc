@@ -35,6 +35,9 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},
     {"POST", "backups", "start_backup", Needs::kAdmin, StartBackup},
     {"GET", "backups/*", "describe_backup", Needs::kAdmin, DescribeBackup},
+    {"GET", "sites", "list_sites", Needs::kAdmin, GetSites},
+    {"DELETE", "sites/*", "retire_site", Needs::kAdmin, RetireSite},
+    {"POST", "replication", "replicate", Needs::kAdmin, AnswerPeer},
 });
 
 const auto kOperations = monitor::OperationsOf("admin", kRoutes);

@@ -8,6 +8,11 @@ namespace cellar::admin {
 // metrics.cc
 Task<> GetMetrics(const Call& call);
 
+// peers.cc
+Task<> GetSites(const Call& call);
+Task<> RetireSite(const Call& call);
+Task<> AnswerPeer(const Call& call);
+
 // backups.cc
 Task<> StartBackup(const Call& call);
 Task<> DescribeBackup(const Call& call);

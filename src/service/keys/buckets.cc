@@ -11,37 +11,36 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/ordered_bytes.h"
-#include "model/cell_sink.h"
-#include "service/internal_tables.h"
+#include "crdt/codec.h"
+#include "crdt/update.h"
 
-// A row holds the properties chosen for one type or bucket. This is stored: never change it.
+// The properties chosen for a type or bucket are a register that holds JSON, so they reach other sites as keys do. It
+// is a key of the type with no name, in the first shard. This is stored: never change it.
 //
-//   row   := 't' type | 'b' part(type) bucket
-//   value := time_us:u64 site:u64 json
+//   row := 00 part("") ('t' type | 'b' part(type) bucket)
 //
-// Between sites the greater value wins, so a reset is stored too. A built-in type has a row only once it is changed.
+// A reset is stored too. A built-in type has a row only once it is changed.
 namespace cellar {
 namespace {
 
 namespace json = boost::json;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::string_view kFamily = "p";
-constexpr size_t kStampBytes = 2 * sizeof(uint64_t);
 constexpr std::array kBuiltInKinds = {crdt::Kind::kCounter, crdt::Kind::kSet, crdt::Kind::kMap, crdt::Kind::kRegister,
                                       crdt::Kind::kFlag};
 
-std::string TypeRow(std::string_view type) { return fmt::format("t{}", type); }
+std::string TypeRow(std::string_view type) { return fmt::format("{}t{}", TypePrefix(0, {}), type); }
 
 std::string BucketRow(const BucketName& bucket) {
-  std::string row = "b";
+  std::string row = TypePrefix(0, {}) + 'b';
   AppendPart(row, bucket.type);
   return row + bucket.name;
 }
 
-JsonProps Decode(std::string_view value) { return json::parse(value.substr(kStampBytes)).as_object(); }
+std::optional<JsonProps> ChosenIn(const crdt::Entry& root) {
+  return root.present() ? std::optional(json::parse(root.Latest().bytes).as_object()) : std::nullopt;
+}
 
 const std::map<std::string, JsonProps, std::less<>>& BuiltInTypes() {
   static const auto kTypes = [] {
@@ -108,8 +107,8 @@ thread_local PropsCache cache;
 
 class TypeSink final : public RowSink {
  public:
-  void BeginRow(std::string_view key) override { type_ = key.substr(1); }
-  void AddCell(const CellView& cell) override { types[type_] = Decode(cell.value); }
+  void BeginRow(std::string_view key) override { type_ = key.substr(TypeRow({}).size()); }
+  void AddCell(const CellView& cell) override { types[type_] = ChosenIn(crdt::DecodeHead(cell.value).root()).value(); }
   void EndRow(bool /*more*/) override {}
 
   std::map<std::string, JsonProps, std::less<>> types = BuiltInTypes();
@@ -120,37 +119,32 @@ class TypeSink final : public RowSink {
 
 }  // namespace
 
-Buckets::Buckets(Engine& engine) : engine_(engine), generation_(NextGeneration()) {}
+Buckets::Buckets(KeyStore& store) : store_(store), generation_(NextGeneration()) {}
 
-Task<> Buckets::Start() {
-  std::vector<std::string> families{std::string(kFamily)};
-  co_await EnsureInternalTable(engine_, table_, std::move(families), {});
-  const std::string cluster_id = co_await engine_.ClusterId();
-  site_id_ = StableHash(cluster_id);
+bool Buckets::HoldsProps(std::string_view row) { return row.starts_with(TypePrefix(0, {})); }
+
+void Buckets::RequireSameDatatype(std::string_view row, const crdt::Entry& ours, const crdt::Entry& theirs) {
+  if (!row.starts_with(TypeRow({})) || !ours.present() || !theirs.present()) return;
+  if ((*ChosenIn(ours))["datatype"] != (*ChosenIn(theirs))["datatype"]) throw Clash(row.substr(TypeRow({}).size()));
 }
 
+void Buckets::NoteChange() { generation_ = NextGeneration(); }
+
 Task<Buckets::Chosen> Buckets::Load(const std::string& row) {
-  Chosen chosen;
-  CellSink sink([&chosen](const CellView& cell, RowSink& /*sink*/) { chosen = Decode(cell.value); });
-  const Get get{row, std::make_shared<const Selection>()};
-  co_await engine_.Read(table_, std::span(&get, 1), sink);
-  co_return chosen;
+  Selection head;
+  head.columns = KeyStore::HeadColumn();
+  const KeyRow key = co_await store_.Read(row, std::move(head));
+  co_return ChosenIn(key.state.root());
 }
 
 Task<> Buckets::Rewrite(const std::string& row, const std::function<JsonProps(Chosen)>& edit) {
-  const UpdateFunction function = [&](const std::vector<Cell>& current) {
-    uint64_t time = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
-    Chosen stored;
-    if (!current.empty()) {
-      stored = Decode(current.front().value);
-      time = std::max(time, ReadBigEndian<uint64_t>(current.front().value) + 1);
-    }
-    std::string value = BigEndian(time) + BigEndian(site_id_) + json::serialize(edit(std::move(stored)));
-    return Decision{{{ChangeKind::kPut, {std::string(kFamily), ""}, std::move(value)}}};
+  const auto decide = [&](crdt::State& state, const crdt::Site& site) {
+    const crdt::Operation assignment{.kind = crdt::Kind::kRegister,
+                                     .value = json::serialize(edit(ChosenIn(state.root())))};
+    return KeyStore::Decision{crdt::Update(assignment, {}).Apply(state, site)};
   };
-  RowUpdate update{row, {}, Durability::kSync};
-  co_await engine_.Update(table_, std::move(update), function);
-  generation_ = NextGeneration();
+  co_await store_.Change(row, KeyStore::HeadColumn(), decide);
+  NoteChange();
 }
 
 Task<BucketProps> Buckets::Find(const BucketName& bucket) {
@@ -190,7 +184,8 @@ Task<JsonProps> Buckets::DescribeType(std::string_view type) {
 Task<JsonProps> Buckets::DescribeTypes() {
   Scan scan;
   scan.range = KeyRange::OfPrefix(TypeRow(""));
-  const std::unique_ptr<Scanner> scanner = co_await engine_.OpenScanner(table_, std::move(scan));
+  scan.selection.columns = KeyStore::HeadColumn();
+  const std::unique_ptr<Scanner> scanner = co_await store_.engine().OpenScanner(store_.table(), std::move(scan));
   TypeSink sink;
   co_await scanner->Fetch(kUnlimited, sink);
   JsonProps types;

@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "engine/engine.h"
+#include "base/error.h"
 #include "service/keys/bucket_props.h"
 #include "service/keys/key_name.h"
+#include "service/keys/key_store.h"
 
 namespace cellar {
 
@@ -14,10 +15,7 @@ namespace cellar {
 // kNamespaceNotFound for one that does not exist. Names are validated here. A refused change changes nothing.
 class Buckets {
  public:
-  explicit Buckets(Engine& engine);
-
-  // Creates the table if need be. Call it once, before anything else.
-  Task<> Start();
+  explicit Buckets(KeyStore& store);
 
   // For every request: each thread has a cache of its own. It shows this server's changes at once, and those of other
   // servers on the same store within two seconds. A type that is not found is never cached.
@@ -37,6 +35,18 @@ class Buckets {
   // Throws kNamespaceExists.
   Task<> CreateType(std::string_view type, const JsonProps& chosen);
 
+  // For changes that come from other sites. Properties are rows of the key store, which sort before all others.
+  static bool HoldsProps(std::string_view row);
+  // Two sites have made the same type with different datatypes.
+  struct Clash : Error {
+    explicit Clash(std::string_view type)
+        : Error(Code::kRefused, "bucket type {} has another datatype at each site, so its keys are not shared",
+                Quoted(type)) {}
+  };
+  // Throws Clash, as a type's datatype cannot change under its keys.
+  static void RequireSameDatatype(std::string_view row, const crdt::Entry& ours, const crdt::Entry& theirs);
+  void NoteChange();
+
  private:
   using Chosen = std::optional<JsonProps>;
 
@@ -44,9 +54,7 @@ class Buckets {
   Task<> Rewrite(const std::string& row, const std::function<JsonProps(Chosen)>& edit);
   Task<BucketProps> FindInStore(const BucketName& bucket);
 
-  Engine& engine_;
-  TableName table_ = TableName::Internal("buckets");
-  uint64_t site_id_ = 0;
+  KeyStore& store_;
   // Cached properties count only while this stays the same.
   std::atomic<uint64_t> generation_;
 };

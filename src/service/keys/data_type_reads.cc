@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "crdt/codec.h"
+#include "crdt/object.h"
 #include "crdt/path.h"
 #include "model/filter/filter.h"
 #include "model/limits.h"
@@ -32,11 +33,11 @@ class Reading {
   }
 
   void Take(const CellView& cell) {
-    if (cell.family == KeyStore::kHeadFamily) {
+    if (cell.family == KeyRow::kHeadFamily) {
       TakeHead(crdt::DecodeHead(cell.value));
       return;
     }
-    const bool is_root = cell.family == KeyStore::kRemovalsFamily;
+    const bool is_root = cell.family == KeyRow::kRemovalsFamily;
     const std::string_view path = is_root ? std::string_view() : cell.qualifier;
     crdt::Entry entry = Settled(cell);
     has_present_entry_ |= entry.present();
@@ -64,7 +65,7 @@ class Reading {
  private:
   void TakeHead(crdt::State state) {
     DataTypes::CheckHolds(target_, state);
-    found_ = state.exists();
+    found_ = crdt::HoldsValue(state.root());
     head_ = std::move(state.head);
     root_ = std::move(state.entries.begin()->second);
     if (reader_ && found_) reader_->Finish();
@@ -91,7 +92,7 @@ Task<> ReadColumns(KeyStore& store, const std::string& row, ColumnSet columns, R
 
 // False, with nothing read, if the value is not small.
 Task<bool> ReadSmall(KeyStore& store, const std::string& row, Reading& reading) {
-  Selection selection;
+  Selection selection = KeyStore::WholeValue();
   selection.family_limit = kSmallCellsMax;
   std::vector<Cell> cells;
   size_t bytes = 0;
@@ -108,7 +109,7 @@ Task<bool> ReadSmall(KeyStore& store, const std::string& row, Reading& reading) 
 
 // With the root's removals and the head.
 Selection MembersFrom(const std::string& first, int64_t cells_max) {
-  Selection selection;
+  Selection selection = KeyStore::WholeValue();
   selection.filter =
       std::make_shared<const Filter>(filters::ColumnRange{{crdt::MemberPath({}, first), true, {}, false}});
   selection.family_limit = cells_max;
@@ -133,7 +134,7 @@ Task<DataTypes::Summary> DataTypes::Fetch(const Target& target, ValueStream& str
   if (!was_small) {
     const auto take = [&reading](const CellView& cell) { reading.Take(cell); };
     const auto drain = [&stream](bool more) { return DrainIf(more, stream); };
-    Selection everything;
+    Selection everything = KeyStore::WholeValue();
     co_await store_.Walk(target.row, std::move(everything), take, drain);
   }
   if (reading.unswept()) co_await sweeper_.Sweep(target.row, *reading.unswept());
@@ -154,7 +155,7 @@ Task<DataTypes::Summary> DataTypes::Size(const Target& target) {
 Task<DataTypes::Membership> DataTypes::Contains(const Target& target, const std::string& member) {
   RequireMembers(target);
   ColumnSet columns = KeyStore::HeadColumn();
-  columns.Add(KeyStore::kRemovalsFamily, KeyStore::kHeadQualifier);
+  columns.Add(KeyRow::kRemovalsFamily, KeyRow::kHeadQualifier);
   if (member.size() < kQualifierBytesMax) KeyStore::AddEntry(columns, crdt::MemberPath({}, member));
   Reading reading(target, nullptr);
   co_await ReadColumns(store_, target.row, std::move(columns), reading);
@@ -168,7 +169,7 @@ Task<DataTypes::Page> DataTypes::FetchMembers(const Target& target, const std::s
   Reading reading(target, &stream);
   Page page;
   const auto take = [&](const CellView& cell) {
-    const bool is_member = cell.family == KeyStore::kEntryFamily && crdt::IsRootMember(cell.qualifier);
+    const bool is_member = cell.family == KeyRow::kEntryFamily && crdt::IsRootMember(cell.qualifier);
     if (is_member && (page.next || !reading.Settled(cell).present())) return;
     if (!is_member || count-- > 0) {
       reading.Take(cell);
@@ -182,7 +183,7 @@ Task<DataTypes::Page> DataTypes::FetchMembers(const Target& target, const std::s
   // While a delete is being swept, any number of cells may hold no member. Its cell comes first.
   bool is_being_swept = false;
   const auto take_unless_swept = [&](const CellView& cell) {
-    is_being_swept |= cell.family == KeyStore::kRemovalsFamily;
+    is_being_swept |= cell.family == KeyRow::kRemovalsFamily;
     if (!is_being_swept) take(cell);
   };
   const auto drain_unless_swept = [&](bool more) { return drain(more && !is_being_swept); };

@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "crdt/codec.h"
+#include "crdt/object.h"
 #include "crdt/update.h"
 
 namespace cellar {
@@ -77,7 +78,9 @@ DataTypes::Target DataTypes::Locate(const KeyName& key, const BucketProps& props
 }
 
 void DataTypes::CheckHolds(const Target& target, const crdt::State& state) {
-  if (target.kind == Kind::kCounter && !std::ranges::all_of(state.root().items, &crdt::Item::accumulates)) {
+  const std::vector<crdt::Item>& items = state.root().items;
+  if (target.kind == Kind::kCounter && std::ranges::any_of(items, crdt::IsValue) &&
+      std::ranges::none_of(items, &crdt::Item::accumulates)) {
     throw Error(Code::kRefused, "the key holds an object, not a counter");
   }
 }

@@ -1,102 +1,79 @@
 #include "service/keys/key_store.h"
 
-#include <absl/random/random.h>
-
-#include <chrono>
+#include <deque>
 
 #include "base/bytes.h"
-#include "base/hash.h"
 #include "base/yield.h"
-#include "crdt/codec.h"
 #include "model/cell_sink.h"
 #include "service/internal_tables.h"
 #include "service/keys/key_name.h"
+#include "service/keys/row_decider.h"
 
 namespace cellar {
-namespace {
-
-Column ColumnOf(std::string_view family, std::string_view qualifier) {
-  return {std::string(family), std::string(qualifier)};
-}
-
-crdt::Entry RemovalsOf(const crdt::State& state) {
-  return {.removed = state.root().removed, .sweeping = state.root().sweeping};
-}
-
-Change ChangeOf(Column column, const crdt::Entry& entry) {
-  return {entry.empty() ? ChangeKind::kDeleteColumn : ChangeKind::kPut, std::move(column), crdt::EncodeEntry(entry)};
-}
-
-std::vector<Change> ChangesOf(const KeyStore::Decision& decision, const crdt::State& state, bool was_stored,
-                              const crdt::Entry& removals_before) {
-  std::vector<Change> changes;
-  // With no peers to tell, nothing need be kept of a key that does not exist.
-  if (decision.erases || (decision.delta && !state.exists() && state.root().sweeping.empty())) {
-    if (was_stored) changes.push_back({ChangeKind::kDeleteRow});
-  } else if (decision.delta) {
-    changes.reserve(decision.delta->entries.size() + 1);
-    if (const crdt::Entry removals = RemovalsOf(state); removals != removals_before) {
-      changes.push_back(ChangeOf(ColumnOf(KeyStore::kRemovalsFamily, KeyStore::kHeadQualifier), removals));
-    }
-    for (const auto& [path, entry] : decision.delta->entries) {
-      if (!path.empty()) changes.push_back(ChangeOf(ColumnOf(KeyStore::kEntryFamily, path), entry));
-    }
-    changes.push_back(
-        {ChangeKind::kPut, ColumnOf(KeyStore::kHeadFamily, KeyStore::kHeadQualifier), crdt::EncodeHead(state)});
-  }
-  return changes;
-}
-
-}  // namespace
 
 Task<> KeyStore::Start() {
-  std::vector<std::string> families{std::string(kRemovalsFamily), std::string(kEntryFamily), std::string(kHeadFamily)};
-  co_await EnsureInternalTable(engine_, table_, std::move(families), ShardSplitKeys());
-  const std::string cluster_id = co_await engine_.ClusterId();
-  site_id_ = StableHash(cluster_id);
+  std::vector<std::string> families;
+  for (const std::string_view family : {KeyRow::kRemovalsFamily, KeyRow::kEntryFamily, KeyRow::kFeedFamily,
+                                        KeyRow::kGarbageFamily, KeyRow::kHeadFamily, KeyRow::kOutboxFamily}) {
+    families.emplace_back(family);
+  }
+  return EnsureInternalTable(engine_, table_, std::move(families), ShardSplitKeys());
 }
 
 ColumnSet KeyStore::HeadColumn() {
   ColumnSet columns;
-  columns.Add(kHeadFamily, kHeadQualifier);
+  columns.Add(KeyRow::kHeadFamily, KeyRow::kHeadQualifier);
   return columns;
 }
 
-void KeyStore::Load(const CellView& cell, crdt::State& state) {
-  if (cell.family == kEntryFamily) {
-    state.entries.emplace_hint(state.entries.end(), cell.qualifier, crdt::DecodeEntry(cell.value));
-  } else if (cell.family == kHeadFamily) {
-    crdt::State head = crdt::DecodeHead(cell.value);
-    state.head = std::move(head.head);
-    state.entries.merge(head.entries);
-  }
+ColumnSet KeyStore::OutboxColumn() {
+  ColumnSet columns;
+  columns.Add(KeyRow::kOutboxFamily, KeyRow::kHeadQualifier);
+  return columns;
 }
 
-crdt::Site KeyStore::SiteNow() const {
-  thread_local absl::BitGen random;
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return {site_id_, absl::Uniform<uint64_t>(random), static_cast<uint64_t>(now / std::chrono::microseconds(1)), false};
+Selection KeyStore::WholeValue() {
+  Selection selection;
+  for (const std::string_view family : {KeyRow::kRemovalsFamily, KeyRow::kEntryFamily, KeyRow::kHeadFamily}) {
+    selection.columns.Add(family);
+  }
+  return selection;
 }
 
 Task<std::string> KeyStore::Change(const std::string& row, ColumnSet columns, Decide decide, Durability durability,
                                    std::optional<Token> token) {
-  const UpdateFunction function = [&](const std::vector<Cell>& current) {
-    crdt::State state;
-    for (const Cell& cell : current) Load(cell.view(), state);
-    const crdt::Entry removals = RemovalsOf(state);
-    Decision decision = decide(state, SiteNow());
-    return cellar::Decision{ChangesOf(decision, state, !current.empty(), removals), std::move(decision.reply)};
-  };
-  RowUpdate update{row, std::move(columns), durability, token};
+  if (!host_.is_standing_known()) co_await host_.AwaitStanding();
+  const auto decide_state = [decide](KeyRow& key, const crdt::Site& site) { return decide(key.state, site); };
+  RowDecider decider(host_, row, columns, decide_state);
+  const UpdateFunction function = std::ref(decider);
+  RowUpdate update{row, std::move(columns), decider.has_peers() ? Durability::kSync : durability, token};
   UpdateResult result = co_await engine_.Update(table_, std::move(update), function);
   co_return std::move(result.reply);
 }
 
-Task<crdt::State> KeyStore::Read(const std::string& row, Selection selection) {
-  crdt::State state;
-  const auto load = [&state](const CellView& cell) { Load(cell, state); };
+Task<std::vector<std::exception_ptr>> KeyStore::ChangeEach(std::vector<RowChange> changes, Durability durability) {
+  std::vector<std::exception_ptr> failures;
+  if (changes.empty()) co_return failures;
+  if (!host_.is_standing_known()) co_await host_.AwaitStanding();
+  std::deque<RowDecider> deciders;
+  std::vector<RowWrite> writes;
+  writes.reserve(changes.size());
+  for (RowChange& change : changes) {
+    RowDecider& decider = deciders.emplace_back(host_, change.row, change.columns, change.decide);
+    writes.push_back({.row = change.row,
+                      .durability = durability,
+                      .decider = std::make_shared<const Decider>(std::move(change.columns), std::ref(decider))});
+  }
+  const std::vector<WriteResult> results = co_await engine_.Write(table_, writes);
+  for (const WriteResult& result : results) failures.push_back(result.failure);
+  co_return failures;
+}
+
+Task<KeyRow> KeyStore::Read(const std::string& row, Selection selection) {
+  KeyRow key;
+  const auto load = [&key](const CellView& cell) { key.Load(cell); };
   co_await Visit(row, std::move(selection), load);
-  co_return state;
+  co_return key;
 }
 
 Task<> KeyStore::Visit(const std::string& row, Selection selection, Take take) {

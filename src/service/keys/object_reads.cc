@@ -25,13 +25,13 @@ class Reading {
   Reading(Lease& memory, size_t granted_bytes) : memory_(memory), granted_bytes_(granted_bytes) {}
 
   void Add(const CellView& cell) {
-    const bool is_head = cell.family == KeyStore::kHeadFamily;
+    const bool is_head = cell.family == KeyRow::kHeadFamily;
     needed_bytes += cell.value.size() * (is_head ? kHeadCopies : kValueCopies);
     fits = fits && (needed_bytes <= granted_bytes_ || memory_.TryGrowTo(needed_bytes));
     if (!fits) {
       values.clear();
     } else if (is_head) {
-      KeyStore::Load(cell, state);
+      state = crdt::DecodeHead(cell.value);
     } else {
       for (const crdt::Item& piece : crdt::DecodeEntry(cell.value).items) values[piece.dot] += piece.bytes;
     }
@@ -80,7 +80,9 @@ Items Wanted(const crdt::Entry& root, const BucketProps& props, std::optional<st
 
 }  // namespace
 
-bool IsOldCounter(const crdt::Entry& root) { return std::ranges::any_of(root.items, &crdt::Item::accumulates); }
+bool IsOldCounter(const crdt::Entry& root) {
+  return std::ranges::any_of(root.items, &crdt::Item::accumulates) && std::ranges::none_of(root.items, crdt::IsValue);
+}
 
 void RequireObject(const crdt::Entry& root) {
   if (IsOldCounter(root)) throw Error(Code::kRefused, "the key holds a counter, not an object; use the counter API");
@@ -116,7 +118,7 @@ Task<std::optional<Object>> ReadObject(KeyStore& store, const std::string& row, 
     for (const crdt::Item* item : items) {
       for (const std::string& path : PiecePaths(item->dot, ValueBytesOf(*item))) KeyStore::AddEntry(columns, path);
     }
-    if (reads == 2) columns = {};
+    if (reads == 2) columns = KeyStore::WholeValue().columns;
   }
 }
 

@@ -8,7 +8,7 @@
 // From the cells of a key's row to its object. `memory` is as for Objects.
 namespace cellar {
 
-// The default bucket type keeps these among its objects.
+// The default bucket type keeps these among its objects. Sites that were apart can leave a key with both.
 bool IsOldCounter(const crdt::Entry& root);
 // Throws kRefused for an old counter.
 void RequireObject(const crdt::Entry& root);

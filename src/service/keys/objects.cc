@@ -76,6 +76,10 @@ class Attempt {
       return Decide(state, [&] { return DeleteObject(state, site, context_); });
     }
     if (!write_.precondition.empty()) throw Error(Code::kRefused, "the delete of a data type cannot be conditional");
+    if (site.has_peers) {
+      return {.delta = RemoveAll(state, site, props_.datatype.value_or(crdt::Kind::kCounter)),
+              .reply = Reply(Verdict::kDone)};
+    }
     const bool is_unbounded = props_.datatype && (HasMembers(*props_.datatype) || props_.datatype == crdt::Kind::kMap);
     if (is_unbounded) return {.delta = Discard(state), .reply = Reply(Verdict::kDone)};
     return {.erases = true, .reply = Reply(Verdict::kDone)};

@@ -22,18 +22,22 @@ Task<> Sweeper::Sweep(const std::string& row, const Field& field) {
     const std::lock_guard lock(mutex_);
     running_.erase(name);
   };
+  try {
+    co_await SweepAll(row, field);
+  } catch (const Error& error) {
+    spdlog::warn("the space of a removed field or key is not yet reclaimed: {}", error.what());
+  }
+}
+
+Task<> Sweeper::SweepAll(const std::string& row, const Field& field) {
   Selection inside;
-  inside.columns.Add(KeyStore::kEntryFamily);
+  inside.columns.Add(KeyRow::kEntryFamily);
   inside.filter =
       std::make_shared<const Filter>(filters::ColumnRange{{field.path, false, PrefixEnd(field.path), false}});
   std::vector<std::string> paths;
   const auto note = [&paths](const CellView& cell) { paths.emplace_back(cell.qualifier); };
   const auto settle = [&](bool more) { return Settle(row, field, paths, more); };
-  try {
-    co_await store_.Walk(row, std::move(inside), note, settle);
-  } catch (const Error& error) {
-    spdlog::warn("the space of a removed field or key is not yet reclaimed: {}", error.what());
-  }
+  co_await store_.Walk(row, std::move(inside), note, settle);
 }
 
 Task<bool> Sweeper::Settle(const std::string& row, const Field& field, std::vector<std::string>& paths, bool more) {
@@ -44,7 +48,8 @@ Task<bool> Sweeper::Settle(const std::string& row, const Field& field, std::vect
     crdt::Edit edit(state, site);
     for (const std::string& path : paths) edit.Touch(path);
     if (!more) edit.FinishSweep(field.path, field.sweeping);
-    return KeyStore::Decision{edit.Finish()};
+    crdt::Delta delta = edit.Finish();
+    return delta.entries.empty() ? KeyStore::Decision() : KeyStore::Decision{std::move(delta)};
   };
   // If these writes are lost, the field is still sweeping. But nobody may ever look at a deleted key again.
   const Durability durability = field.path.empty() && !more ? Durability::kSync : Durability::kAsync;

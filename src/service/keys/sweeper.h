@@ -23,6 +23,8 @@ class Sweeper {
   // Returns at once if the same sweep is running. A failure is only logged: the removal has been made, and the next
   // call that finds the field sweeping starts again.
   Task<> Sweep(const std::string& row, const Field& field);
+  // Carries out every removal that the field has noted, another site's too. It throws its failure.
+  Task<> SweepAll(const std::string& row, const Field& field);
 
  private:
   bool Claim(const std::string& name);

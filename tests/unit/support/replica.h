@@ -34,7 +34,7 @@ class Replica {
   // False if a condition failed.
   bool Apply(const crdt::Operation& operation, std::optional<crdt::Clock> context = {},
              int precision = crdt::kPrecisionDefault);
-  void Delete() { Record(crdt::RemoveAll(state, site)); }
+  void Delete() { Record(crdt::RemoveAll(state, site, kind_)); }
   // Visits at most this many entries, and returns whether all sweeps are finished.
   bool Sweep(size_t entries_max = SIZE_MAX);
 

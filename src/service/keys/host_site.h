@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/task.h"
+#include "crdt/state.h"
+
+namespace cellar {
+
+// The site that a KeyStore's keys belong to. Callable from any thread.
+class HostSite {
+ public:
+  struct Standing {
+    uint64_t id = 0;
+    uint64_t epoch = 0;
+    uint64_t shared_epoch = 0;
+    bool has_peers = false;
+    // The sites that outboxes wait for.
+    std::vector<uint64_t> neighbours{};
+
+    bool operator==(const Standing&) const = default;
+  };
+
+  virtual ~HostSite() = default;
+
+  // If not, a write must wait for AwaitStanding().
+  [[nodiscard]] virtual bool is_standing_known() const = 0;
+  virtual Task<> AwaitStanding() = 0;
+  [[nodiscard]] virtual const Standing& standing() const = 0;
+
+  virtual uint64_t Random() = 0;
+  virtual uint64_t WallMicros() = 0;
+
+  // Called as the change is decided, so an update of the row that starts after this call sees its outcome.
+  virtual void NoteOutbox(const std::string& row) = 0;
+  // Called once the change is stored.
+  virtual void NoteGarbage(const std::string& row) = 0;
+};
+
+}  // namespace cellar

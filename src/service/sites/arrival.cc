@@ -1,0 +1,198 @@
+#include "service/sites/arrival.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "crdt/codec.h"
+#include "crdt/object.h"
+#include "crdt/path.h"
+#include "model/limits.h"
+#include "service/sites/row_reads.h"
+
+namespace cellar::sites {
+namespace {
+
+void Validate(const crdt::Delta& delta) {
+  for (const auto& [path, entry] : delta.entries) {
+    for (std::string_view rest = path; !rest.empty();) crdt::TakeSegment(rest);
+    const auto is_impossible = [&path](const crdt::Item& item) {
+      const size_t bytes = path.empty() ? ValueBytesOf(item) : 0;
+      return bytes > kValueBytesMax || (!HasPieces(item) && bytes > item.bytes.size());
+    };
+    if (path.size() > kQualifierBytesMax || std::ranges::any_of(entry.items, is_impossible) ||
+        !std::ranges::is_sorted(entry.items, {}, &crdt::Item::dot) || !std::ranges::is_sorted(entry.vetoes)) {
+      throw Error(Code::kInvalidArgument, "an entry of the key is malformed");
+    }
+  }
+}
+
+ColumnSet ColumnsFor(const crdt::Delta& delta) {
+  ColumnSet columns = KeyStore::HeadColumn();
+  const auto add = [&columns](std::string_view path) { KeyStore::AddEntry(columns, path); };
+  for (const auto& [path, entry] : delta.entries) {
+    crdt::ForEachAncestor(path, add);
+    add(path);
+  }
+  return columns;
+}
+
+bool Holds(const crdt::Entry& entry, const crdt::Dot& dot) {
+  return std::ranges::binary_search(entry.items, dot, {}, &crdt::Item::dot);
+}
+
+const crdt::Entry& RootOf(const crdt::Delta& delta) {
+  static const crdt::Entry kNone;
+  const auto root = delta.entries.find("");
+  return root == delta.entries.end() ? kNone : root->second;
+}
+
+}  // namespace
+
+Arrival::Arrival(const Context& context, uint64_t from, const pb::Key& key, pb::Outcome& outcome)
+    : context_(context),
+      from_(from),
+      key_(key),
+      outcome_(outcome),
+      delta_(crdt::DecodeDelta(key.delta())),
+      is_object_(key.datatype() == 0 && !Buckets::HoldsProps(key.row())) {
+  ValidateRowKey(key.row());
+  Validate(delta_);
+  if (!is_object_) return;
+  for (const crdt::Item& sibling : RootOf(delta_).items) {
+    Description description = Description::Of(sibling);
+    if (!description.metadata.terms.empty()) indexed_.push_back({sibling.dot, std::move(description)});
+  }
+}
+
+Task<> Arrival::AddIndexEntries() {
+  const KeyName name = KeyOfRow(key_.row());
+  for (const Indexed& each : indexed_) {
+    co_await context_.index_entries.Add(name, each.description.write_id, each.description.metadata.terms);
+  }
+}
+
+KeyStore::RowChange Arrival::Change() {
+  return {key_.row(), ColumnsFor(delta_),
+          [this](KeyRow& key, const crdt::Site& site) { return Decide(key.state, site); }};
+}
+
+void Arrival::Answer(pb::Outcome::Result result, const crdt::State& state) {
+  outcome_.set_result(result);
+  if (result == pb::Outcome::BEHIND) outcome_.set_digest(state.Digest());
+  if (result == pb::Outcome::BEHIND || std::ranges::any_of(RootOf(delta_).items, crdt::HasPieces)) {
+    outcome_.set_clock(crdt::EncodeClock(state.head.clock));
+  }
+  if (!key_.high().empty()) outcome_.set_last_merge(state.head.last_merge);
+}
+
+bool Arrival::LacksPieces(const crdt::State& state) const {
+  const auto is_missing = [this](const std::string& path) { return !delta_.entries.contains(path); };
+  return std::ranges::any_of(RootOf(delta_).items, [&](const crdt::Item& item) {
+    return !state.head.clock.Covers(item.dot) &&
+           std::ranges::any_of(PiecePaths(item.dot, ValueBytesOf(item)), is_missing);
+  });
+}
+
+KeyStore::Decision Arrival::Decide(crdt::State& state, const crdt::Site& site) {
+  is_unmerged_ = false;
+  replaced_.clear();
+  Buckets::RequireSameDatatype(key_.row(), state.root(), RootOf(delta_));
+  if (key_.form() == pb::Key::PROBE || !state.head.clock.Covers(delta_.since) || LacksPieces(state)) {
+    Answer(pb::Outcome::BEHIND, state);
+    return {};
+  }
+  if (key_.form() == pb::Key::RANGE) {
+    // What this site holds at other paths has to be looked for first.
+    const auto is_counted = [](const auto& each) { return !each.first.empty() && !crdt::IsObjectPiece(each.first); };
+    const auto is_named = [&](const auto& each) { return is_counted(each) && delta_.entries.contains(each.first); };
+    const bool has_read_all = std::cmp_equal(std::ranges::count_if(state.entries, is_named), state.head.entry_count);
+    is_unmerged_ = !has_read_all || !key_.low().empty() || !key_.high().empty();
+    if (is_unmerged_) return {};
+  }
+  return Merge(state, site, delta_, delta_.clock);
+}
+
+KeyStore::Decision Arrival::Merge(crdt::State& state, const crdt::Site& site, const crdt::Delta& part,
+                                  const crdt::Clock& reached) {
+  const std::vector<crdt::Item> siblings = is_object_ ? state.root().items : std::vector<crdt::Item>();
+  crdt::Clock expected = state.head.clock;
+  expected.Join(reached);
+  crdt::Delta change = MergePart(state, part, reached, site);
+  DropPieces(siblings, state, change);
+  for (const crdt::Item& sibling : siblings) {
+    if (Holds(state.root(), sibling.dot)) continue;
+    Description description = Description::Of(sibling);
+    if (!description.metadata.terms.empty()) replaced_.push_back(std::move(description));
+  }
+  for (Indexed& each : indexed_) each.is_held = Holds(state.root(), each.dot);
+
+  KeyStore::Decision decision;
+  if (!change.entries.empty() || change.since != change.clock) {
+    state.head.last_merge = site.spare_actor;
+    // A merge that finished one of this site's own removals has news for the sender too.
+    decision = {.delta = std::move(change), .source = state.head.clock == expected ? from_ : 0};
+    // A third site may hold what the sender has removed, and this one never had.
+    if (key_.form() == pb::Key::RANGE) {
+      decision.sharing = KeyStore::Sharing::kWholeKey;
+    } else {
+      for (const auto& [path, entry] : part.entries) decision.also_shared.push_back(path);
+    }
+  }
+  Answer(pb::Outcome::MERGED, state);
+  return decision;
+}
+
+// The clock advances with the last page of the last range, and only if no other merge has come between: that could
+// have brought in what the sender had removed.
+Task<> Arrival::MergeInPages() {
+  const size_t count = context_.settings.range_entries;
+  std::optional<uint64_t> last_merge = key_.low().empty() ? std::nullopt : std::optional(key_.last_merge());
+  const crdt::Clock first_clock = key_.low().empty() ? delta_.clock : crdt::DecodeClock(key_.first_clock());
+  for (std::string low = key_.low();;) {
+    const Get get{key_.row(), HeadAnd(KeyRow::kEntryFamily, low, count)};
+    const std::vector<Reading> readings = co_await ReadRows(context_.keys, std::span(&get, 1));
+    const crdt::State& ours = readings.front().key.state;
+    if (!last_merge) last_merge = ours.head.last_merge;
+    std::string high = EndOfEntries(readings.front(), count);
+    const bool is_last = high.empty() || (!key_.high().empty() && high >= key_.high());
+    if (is_last) high = key_.high();
+
+    const auto is_inside = [&](const std::string& path) { return path >= low && (high.empty() || path < high); };
+    crdt::Delta part{{}, delta_.clock, {{{}, RootOf(delta_)}}};
+    for (const auto& [path, entry] : delta_.entries) {
+      if (is_inside(path)) part.entries.emplace(path, entry);
+    }
+    for (const auto& [path, entry] : ours.entries) {
+      if (is_inside(path)) part.entries.try_emplace(path);
+    }
+    uint64_t merged_as = 0;
+    const auto decide = [&](crdt::State& state, const crdt::Site& site) {
+      outcome_.set_result(pb::Outcome::LATER);
+      if (state.head.last_merge != last_merge) return KeyStore::Decision();
+      KeyStore::Decision decision = Merge(state, site, part, high.empty() ? first_clock : crdt::Clock());
+      merged_as = state.head.last_merge;
+      return decision;
+    };
+    co_await context_.keys.Change(key_.row(), ColumnsFor(part), decide);
+    if (is_last || outcome_.result() != pb::Outcome::MERGED) co_return;
+    last_merge = merged_as;
+    low = std::move(high);
+  }
+}
+
+Task<> Arrival::Finish() {
+  if (is_unmerged_) co_await MergeInPages();
+  if (outcome_.result() != pb::Outcome::MERGED || !is_object_) co_return;
+  const KeyName name = KeyOfRow(key_.row());
+  for (Indexed& each : indexed_) {
+    if (each.is_held) {
+      co_await context_.index_entries.Confirm(name, each.description.write_id, each.description.metadata.terms);
+    } else {
+      replaced_.push_back(std::move(each.description));
+    }
+  }
+  for (const Description& gone : replaced_)
+    co_await context_.index_entries.Withdraw(name, gone.write_id, gone.metadata.terms);
+}
+
+}  // namespace cellar::sites

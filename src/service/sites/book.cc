@@ -1,0 +1,239 @@
+#include "service/sites/book.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace cellar::sites {
+namespace {
+
+constexpr int kRunsMax = 256;
+constexpr int kMembersMax = 256;
+
+pb::Moment PresentOf(const pb::History& history) {
+  pb::Moment moment;
+  moment.set_tick(history.tick());
+  if (!history.runs().empty()) moment.set_run(history.runs().rbegin()->run());
+  return moment;
+}
+
+pb::Report ReportOf(const pb::Book& book) {
+  pb::Report report;
+  *report.mutable_at() = PresentOf(book.history());
+  for (const pb::Member& member : book.members()) {
+    pb::Holding& holding = *report.add_holdings();
+    holding.set_site(member.id());
+    holding.set_tick(member.report().at().tick());
+    if (member.retired()) report.add_retired(member.id());
+  }
+  return report;
+}
+
+void MarkRetired(pb::Member& member) {
+  member.set_retired(true);
+  member.clear_neighbourhood();
+}
+
+// Whether this site has had all that the parent held when the caller was copied from it.
+bool HasOutlived(const pb::Book& book, const pb::Hello& hello) {
+  if (hello.parent().site() == IdOf(book)) return true;
+  const pb::Member* const parent = FindMember(book, hello.parent().site());
+  if (!parent && hello.parent_had_peers()) {
+    throw Error(Code::kRefused,
+                "site {} is a restored or copied store, and must first reach a site that knew the original; if those "
+                "are gone for good, retire them",
+                Quoted(hello.name()));
+  }
+  const bool has_outlived = parent && !Contains(hello.parent(), parent->report().at());
+  if (parent && parent->retired() && !has_outlived) {
+    throw Error(
+        Code::kRefused,
+        "site {} is a copy of one that was retired, and could bring back deleted data; start it on an empty store",
+        Quoted(hello.name()));
+  }
+  return has_outlived;
+}
+
+}  // namespace
+
+std::string IdText(uint64_t id) { return fmt::format("{:016x}", id); }
+
+const pb::Member* FindMember(const pb::Book& book, uint64_t id) {
+  const auto found = std::ranges::find(book.members(), id, &pb::Member::id);
+  return found == book.members().end() ? nullptr : &*found;
+}
+
+pb::Member& EnsureMember(pb::Book& book, uint64_t id) {
+  for (pb::Member& member : *book.mutable_members()) {
+    if (member.id() == id) return member;
+  }
+  if (std::ranges::count(book.members(), false, &pb::Member::retired) >= kMembersMax) {
+    throw Error(Code::kRefused, "there are already {} sites; retire those that are gone", kMembersMax);
+  }
+  pb::Member& added = *book.add_members();
+  added.set_id(id);
+  return added;
+}
+
+bool HasPeers(const pb::Book& book) { return !std::ranges::all_of(book.members(), &pb::Member::retired); }
+
+bool Contains(const pb::History& history, const pb::Moment& moment) {
+  if (moment.tick() > history.tick()) return false;
+  const auto began_by_then = [&](const pb::Moment& run) { return run.tick() <= moment.tick(); };
+  const auto run = std::find_if(history.runs().rbegin(), history.runs().rend(), began_by_then);
+  return run == history.runs().rend() || run->run() == moment.run();
+}
+
+void BeginRun(pb::Book& book, uint64_t run) {
+  pb::History& history = *book.mutable_history();
+  history.set_tick(history.tick() + 1);
+  if (history.runs_size() == kRunsMax) history.mutable_runs()->DeleteSubrange(0, 1);
+  pb::Moment& first = *history.add_runs();
+  first.set_tick(history.tick());
+  first.set_run(run);
+}
+
+void Fork(pb::Book& book, uint64_t id, uint64_t run) {
+  // Nobody has heard of a site that has not yet met any.
+  const bool was_unknown =
+      book.has_rejoining() && book.rejoining().stage() == pb::Rejoining::UNCHECKED && HasPeers(book);
+  if (!was_unknown) {
+    book.clear_rejoining();
+    *book.mutable_rejoining()->mutable_parent() = book.history();
+    if (HasPeers(book)) {
+      pb::Report last = ReportOf(book);
+      pb::Member& parent = EnsureMember(book, IdOf(book));
+      parent.set_name(book.name());
+      *parent.mutable_report() = std::move(last);
+    }
+  }
+  for (pb::Member& member : *book.mutable_members()) {
+    member.clear_neighbourhood();
+    member.clear_compared_epoch();
+  }
+  book.clear_history();
+  book.mutable_history()->set_site(id);
+  book.set_epoch(book.epoch() + 1);
+  BeginRun(book, run);
+}
+
+void RequireName(const pb::Book& book) {
+  if (book.name().empty()) throw Error(Code::kRefused, "that server takes no peers; start it with --site NAME");
+}
+
+pb::Hello HelloOf(const pb::Book& book) {
+  pb::Hello hello;
+  *hello.mutable_history() = book.history();
+  hello.set_name(book.name());
+  if (book.has_rejoining() && book.rejoining().stage() != pb::Rejoining::CATCHING_UP) {
+    const pb::History& parent = book.rejoining().parent();
+    *hello.mutable_parent() = parent;
+    // The parent is a member if it had peers. Those that have only greeted this site since do not count.
+    const auto knew_parent = [&](const pb::Member& member) {
+      return !member.retired() && member.id() != parent.site() && member.has_report();
+    };
+    hello.set_parent_had_peers(std::ranges::any_of(book.members(), knew_parent));
+  }
+  return hello;
+}
+
+pb::Welcome Greet(pb::Book& book, const pb::Hello& hello) {
+  const uint64_t id = hello.history().site();
+  RequireName(book);
+  if (id == IdOf(book)) throw Error(Code::kRefused, "that server is this same site, or runs on a clone of its disk");
+  pb::Welcome welcome;
+  welcome.set_site(IdOf(book));
+  welcome.set_name(book.name());
+  welcome.set_epoch(book.epoch());
+  welcome.set_tick(book.history().tick());
+  if (const pb::Member* const known = FindMember(book, id)) {
+    if (known->retired()) {
+      throw Error(Code::kRefused, "site {} has been retired; to use it again, start it on an empty store",
+                  Quoted(hello.name()));
+    }
+    for (const pb::Moment& heard : {known->greeted_at(), known->report().at()}) {
+      if (!Contains(hello.history(), heard)) *welcome.add_heard() = heard;
+    }
+  }
+  if (!welcome.heard().empty()) {
+    welcome.set_verdict(pb::Welcome::FORKED);
+    return welcome;
+  }
+  welcome.set_outlived_parent(hello.has_parent() && HasOutlived(book, hello));
+  pb::Member& member = EnsureMember(book, id);
+  member.set_name(hello.name());
+  // Within a run, reports tell how far it has come.
+  if (const pb::Moment present = PresentOf(hello.history()); present.run() != member.greeted_at().run()) {
+    *member.mutable_greeted_at() = present;
+  }
+  return welcome;
+}
+
+Members MembersOf(const pb::Book& book) {
+  Members members;
+  pb::Member& self = *members.Add();
+  self.set_id(IdOf(book));
+  self.set_name(book.name());
+  *self.mutable_report() = ReportOf(book);
+  for (const pb::Member& member : book.members()) {
+    pb::Member& sent = *members.Add();
+    sent.set_id(member.id());
+    sent.set_name(member.name());
+    sent.set_retired(member.retired());
+    if (member.has_report()) *sent.mutable_report() = member.report();
+  }
+  return members;
+}
+
+void Learn(pb::Book& book, const Members& members) {
+  for (const pb::Member& theirs : members) {
+    if (theirs.id() == IdOf(book)) continue;
+    pb::Member& ours = EnsureMember(book, theirs.id());
+    const bool is_newer = theirs.report().at().tick() > ours.report().at().tick();
+    if (is_newer) *ours.mutable_report() = theirs.report();
+    if (is_newer || ours.name().empty()) ours.set_name(theirs.name());
+    if (theirs.retired()) MarkRetired(ours);
+  }
+  if (book.rejoining().stage() != pb::Rejoining::CATCHING_UP) return;
+  const pb::Member& guide = EnsureMember(book, book.rejoining().guide().site());
+  if (guide.retired() || guide.report().at().tick() > book.rejoining().guide().tick()) book.clear_rejoining();
+}
+
+uint64_t StableTick(const pb::Book& book) {
+  uint64_t stable = book.history().tick();
+  for (const pb::Member& member : book.members()) {
+    if (member.retired()) continue;
+    const pb::Report& report = member.report();
+    // Until it knows, it may still take writes from a retired site.
+    const auto is_news = [&](const pb::Member& other) {
+      return other.retired() && std::ranges::count(report.retired(), other.id()) == 0;
+    };
+    const auto held = std::ranges::find(report.holdings(), IdOf(book), &pb::Holding::site);
+    if (held == report.holdings().end() || std::ranges::any_of(book.members(), is_news)) return 0;
+    stable = std::min(stable, held->tick());
+  }
+  return stable;
+}
+
+void Retire(pb::Book& book, std::string_view site) {
+  std::vector<pb::Member*> named;
+  std::vector<std::string> ids;
+  for (pb::Member& member : *book.mutable_members()) {
+    if (member.retired() || (member.name() != site && IdText(member.id()) != site)) continue;
+    named.push_back(&member);
+    ids.push_back(IdText(member.id()));
+  }
+  if (named.empty()) {
+    throw Error(Code::kInvalidArgument, "no other site is called {}; `cellar site list` shows them", Quoted(site));
+  }
+  if (named.size() > 1) {
+    throw Error(Code::kInvalidArgument, "several sites are called {}; give one of the ids {}", Quoted(site),
+                fmt::join(ids, ", "));
+  }
+  MarkRetired(*named.front());
+  Learn(book, {});
+}
+
+}  // namespace cellar::sites

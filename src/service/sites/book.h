@@ -1,0 +1,42 @@
+#pragma once
+
+#include <google/protobuf/repeated_ptr_field.h>
+
+#include <string_view>
+
+#include "sites.pb.h"
+
+// The rules for what a site records about itself and the others; no I/O. docs/architecture.md has the reasoning.
+namespace cellar::sites {
+
+using Members = google::protobuf::RepeatedPtrField<pb::Member>;
+
+inline uint64_t IdOf(const pb::Book& book) { return book.history().site(); }
+// Null if there is none.
+const pb::Member* FindMember(const pb::Book& book, uint64_t id);
+pb::Member& EnsureMember(pb::Book& book, uint64_t id);
+bool HasPeers(const pb::Book& book);
+bool Contains(const pb::History& history, const pb::Moment& moment);
+
+void BeginRun(pb::Book& book, uint64_t run);
+// Makes it a new site, which has inherited what the old one held.
+void Fork(pb::Book& book, uint64_t id, uint64_t run);
+
+// Throws kRefused if the site has none, and so takes no peers.
+void RequireName(const pb::Book& book);
+pb::Hello HelloOf(const pb::Book& book);
+// Notes the caller as a member if it is accepted. Throws kRefused if it never can be.
+pb::Welcome Greet(pb::Book& book, const pb::Hello& hello);
+
+// This site and every other, with their reports.
+Members MembersOf(const pb::Book& book);
+// Call it only once every change that the reports stand for has arrived.
+void Learn(pb::Book& book, const Members& members);
+// Every site has all that this one had at this tick, and all that they wrote before then has arrived here.
+uint64_t StableTick(const pb::Book& book);
+
+// By name or id. Throws kInvalidArgument unless that is exactly one other site.
+void Retire(pb::Book& book, std::string_view site);
+std::string IdText(uint64_t id);
+
+}  // namespace cellar::sites

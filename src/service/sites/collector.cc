@@ -1,0 +1,256 @@
+#include "service/sites/collector.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "crdt/object.h"
+
+namespace cellar::sites {
+namespace {
+
+// What a row's name or a tag takes in memory, besides its bytes.
+constexpr size_t kOverheadBytes = 96;
+// A shared store is searched every time, for no more than this share of the time.
+constexpr int kRestPerSearch = 9;
+
+Task<> ChangeAll(KeyStore& keys, std::vector<KeyStore::RowChange> changes) {
+  const std::vector<std::exception_ptr> failures = co_await keys.ChangeEach(std::move(changes));
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+ColumnSet ColumnsOf(const decltype(KeyRow::tags)& tags) {
+  ColumnSet columns = KeyStore::HeadColumn();
+  columns.Add(KeyRow::kGarbageFamily, KeyRow::kHeadQualifier);
+  for (const auto& [path, tag] : tags) {
+    KeyStore::AddEntry(columns, path);
+    columns.Add(KeyRow::kGarbageFamily, KeyRow::TagColumn(path).qualifier);
+  }
+  return columns;
+}
+
+bool HasTag(const KeyRow& key, const std::string& path, uint64_t tag) {
+  const auto found = key.tags.find(path);
+  return found != key.tags.end() && found->second == tag;
+}
+
+// Vetoes and tombstones go with a dot, so that every site drops them before any forgets the key. One that kept them
+// would hold them against the key's next life.
+void Clean(crdt::Edit& edit, crdt::Entry& entry, bool is_root) {
+  const bool is_tombstones = is_root && entry.present() && !HoldsValue(entry);
+  if (is_tombstones || !entry.vetoes.empty()) edit.dot();
+  if (is_tombstones) entry.items.clear();
+  for (const crdt::Item& deduction : entry.Leftovers().deductions) std::erase(entry.deductions, deduction);
+  entry.vetoes.clear();
+  entry.removed.Clear();
+}
+
+}  // namespace
+
+void Collector::Note(const std::string& row) {
+  if (noted_bytes_ >= context_.settings.backlog_bytes) {
+    NoteLoss();
+  } else if (noted_.insert(row).second) {
+    noted_bytes_ += kOverheadBytes + row.size();
+  }
+}
+
+void Collector::NoteLoss() { is_complete_ = false; }
+
+Task<> Collector::Run() {
+  Membership& membership = context_.membership;
+  while (membership.book().members().empty()) co_await context_.scheduler.Wait(membership.changed);
+  for (;;) {
+    Duration rest = context_.settings.round;
+    try {
+      co_await membership.Refresh();
+      co_await membership.ForgetAbsentNeighbours();
+      co_await TidyOutboxes();
+      const Time began = context_.scheduler.Now();
+      co_await Search();
+      if (context_.settings.is_shared && !search_)
+        rest = std::max(rest, (context_.scheduler.Now() - began) * kRestPerSearch);
+      co_await Collect();
+    } catch (const Error& error) {
+      spdlog::warn("removal metadata is kept for now: {}", error.what());
+      NoteLoss();
+      rest *= kRestPerSearch;
+    }
+    gathered_.clear();
+    gathered_bytes_ = 0;
+    co_await context_.scheduler.Sleep(rest);
+  }
+}
+
+// No courier will come for what only a former neighbour was owed.
+Task<> Collector::TidyOutboxes() {
+  const std::vector<uint64_t> now = context_.membership.standing().neighbours;
+  const auto has_left = [&now](uint64_t site) { return std::ranges::count(now, site) == 0; };
+  const auto tidy = [&host = context_.keys.host()](KeyRow& key, const crdt::Site& /*site*/) {
+    KeyStore::Decision decision;
+    key.outbox.Acknowledge(0, 0, host.standing().neighbours, decision.changes);
+    return decision;
+  };
+  for (RowScan scan(context_, KeyRow::kOutboxFamily); std::ranges::any_of(neighbours_, has_left) && !scan.done();) {
+    std::vector<std::string> rows = co_await scan.NextRows(context_.settings.batch_keys);
+    std::vector<KeyStore::RowChange> changes;
+    changes.reserve(rows.size());
+    for (std::string& row : rows) changes.push_back({std::move(row), KeyStore::OutboxColumn(), tidy});
+    co_await ChangeAll(context_.keys, std::move(changes));
+  }
+  neighbours_ = now;
+}
+
+Task<> Collector::Search() {
+  if (!search_ && (!std::exchange(is_complete_, true) || context_.settings.is_shared)) {
+    search_.emplace(context_, KeyRow::kGarbageFamily);
+  }
+  while (search_ && noted_bytes_ < context_.settings.backlog_bytes / 2) {
+    const std::vector<std::string> rows = co_await search_->NextRows(context_.settings.batch_keys);
+    for (const std::string& row : rows) Note(row);
+    if (search_->done()) search_.reset();
+  }
+}
+
+Task<> Collector::Gather() {
+  const std::shared_ptr<const Selection> tags = HeadAnd(KeyRow::kGarbageFamily, {}, context_.settings.range_entries);
+  std::set<std::string> rows = std::exchange(noted_, {});
+  noted_bytes_ = 0;
+  while (!rows.empty() && gathered_bytes_ < context_.settings.backlog_bytes) {
+    std::vector<Get> gets;
+    for (auto row = rows.begin(); row != rows.end() && gets.size() < context_.settings.batch_keys; ++row) {
+      gets.push_back({*row, tags});
+    }
+    std::vector<Reading> readings = co_await ReadRows(context_.keys, gets);
+    for (Reading& reading : readings)
+      co_await GatherRow(std::move(rows.extract(rows.begin()).value()), std::move(reading));
+  }
+  for (const std::string& row : rows) Note(row);
+}
+
+Task<> Collector::GatherRow(std::string row, Reading reading) {
+  const size_t count = context_.settings.range_entries;
+  while (!reading.key.tags.empty()) {
+    context_.scheduler.ThrowIfStopped();
+    const Garbage& garbage = gathered_.emplace_back(Garbage{row, std::move(reading.key.tags)});
+    for (const auto& [path, tag] : garbage.tags) gathered_bytes_ += kOverheadBytes + path.size();
+    gathered_bytes_ += kOverheadBytes + row.size();
+    if (reading.key.state.head.entry_count != 0 || !reading.key.state.root().sweeping.empty())
+      co_await SweepTagged(garbage);
+    // The root's tag is the last.
+    if (garbage.tags.contains("") || (!reading.is_cut && garbage.tags.size() < count)) break;
+    if (gathered_bytes_ >= context_.settings.backlog_bytes) {
+      Note(row);
+      break;
+    }
+    const Get get{row, HeadAnd(KeyRow::kGarbageFamily, garbage.tags.rbegin()->first + '\0', count)};
+    std::vector<Reading> readings = co_await ReadRows(context_.keys, std::span(&get, 1));
+    reading = std::move(readings.front());
+  }
+}
+
+// What a removal hides must be gone before its note is. This also finishes sweeps that a crash cut short.
+Task<> Collector::SweepTagged(const Garbage& garbage) {
+  Selection selection;
+  selection.columns = ColumnsOf(garbage.tags);
+  const KeyRow key = co_await context_.keys.Read(garbage.row, std::move(selection));
+  for (const auto& [path, entry] : key.state.entries) {
+    if (!garbage.tags.contains(path) || (entry.removed.empty() && entry.sweeping.empty())) continue;
+    const Sweeper::Field field{path, entry.sweeping};
+    co_await context_.sweeper.SweepAll(garbage.row, field);
+  }
+}
+
+Task<> Collector::AwaitStable(uint64_t tick) {
+  Membership& membership = context_.membership;
+  for (;;) {
+    context_.scheduler.ThrowIfStopped();
+    co_await membership.Refresh();
+    const pb::Book& book = membership.book();
+    const bool is_rejoining = book.has_rejoining() && HasPeers(book);
+    if (StableTick(book) >= tick && !is_rejoining) co_return;
+    co_await membership.ForgetAbsentNeighbours();
+    co_await TidyOutboxes();
+    co_await context_.scheduler.Wait(membership.changed, context_.settings.round);
+  }
+}
+
+Task<> Collector::Collect() {
+  co_await Gather();
+  if (gathered_.empty()) co_return;
+  const pb::Book book = co_await context_.membership.Tick();
+  const uint64_t tick = book.history().tick();
+  for (std::span<Garbage> rest(gathered_); !rest.empty();) {
+    size_t count = 0;
+    for (size_t tags = 0; count < rest.size() && tags < context_.settings.batch_keys;)
+      tags += rest[count++].tags.size();
+    co_await AwaitStable(tick);
+    co_await DropLeftovers(rest.first(count));
+    rest = rest.subspan(count);
+  }
+  std::erase_if(gathered_, [](const Garbage& garbage) { return !garbage.is_erasable; });
+  if (!gathered_.empty()) co_await Erase(tick);
+}
+
+Task<> Collector::DropLeftovers(std::span<Garbage> batch) {
+  std::vector<KeyStore::RowChange> changes;
+  for (Garbage& garbage : batch) {
+    const auto decide = [&garbage, &host = context_.keys.host()](KeyRow& key, const crdt::Site& site) {
+      KeyStore::Decision decision;
+      crdt::Edit edit(key.state, site);
+      bool is_root_due = false;
+      for (const auto& [path, tag] : garbage.tags) {
+        if (!HasTag(key, path, tag) || !key.state.At(path).sweeping.empty()) continue;
+        Clean(edit, edit.Touch(path), path.empty());
+        is_root_due |= path.empty();
+        if (!path.empty()) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn(path)});
+      }
+      crdt::Delta delta = edit.Finish();
+      const bool took_dot = delta.since != delta.clock;
+      const bool is_bare = key.has_head && !key.state.exists() && key.state.head.entry_count == 0;
+      garbage.is_erasable = is_root_due && is_bare && !took_dot;
+      if (is_root_due && !is_bare) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn({})});
+      if (is_bare && !key.tags.contains("")) {
+        decision.changes.push_back({ChangeKind::kPut, KeyRow::TagColumn({}), BigEndian(site.spare_actor)});
+        host.NoteGarbage(garbage.row);
+      }
+      decision.sharing = took_dot ? KeyStore::Sharing::kDelta : KeyStore::Sharing::kNothing;
+      if (!delta.entries.empty()) decision.delta = std::move(delta);
+      return decision;
+    };
+    changes.push_back({garbage.row, ColumnsOf(garbage.tags), decide});
+  }
+  return ChangeAll(context_.keys, std::move(changes));
+}
+
+// Without its clock, a key would take an old message for news. So those are refused first.
+Task<> Collector::Erase(uint64_t tick) {
+  const std::function<void(pb::Book&)> fence = [](pb::Book& book) {
+    for (pb::Member& member : *book.mutable_members()) member.set_fence(member.report().at().tick());
+  };
+  co_await context_.membership.Change(fence);
+  co_await merger_.AwaitMerges();
+  if (context_.settings.is_shared) {
+    co_await context_.scheduler.Sleep(context_.membership.grace() + context_.settings.write_time_max);
+  }
+  for (std::span<const Garbage> rest(gathered_); !rest.empty();) {
+    std::vector<KeyStore::RowChange> changes;
+    for (; !rest.empty() && changes.size() < context_.settings.batch_keys; rest = rest.subspan(1)) {
+      const auto decide = [tag = rest.front().tags.at("")](KeyRow& key, const crdt::Site& /*site*/) {
+        return KeyStore::Decision{.erases =
+                                      HasTag(key, {}, tag) && !key.state.exists() && key.state.head.entry_count == 0};
+      };
+      changes.push_back({rest.front().row, ColumnsOf({}), decide});
+    }
+    co_await AwaitStable(tick);
+    is_erasing_ = true;
+    const absl::Cleanup erased = [this] { is_erasing_ = false; };
+    co_await ChangeAll(context_.keys, std::move(changes));
+  }
+}
+
+}  // namespace cellar::sites

@@ -1,0 +1,146 @@
+#include "service/sites/neighbours.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "service/sites/purge.h"
+
+namespace cellar::sites {
+namespace {
+
+using State = PeerStatus::State;
+
+// Greetings in a round, after a failure, and while the site is not yet ready to exchange keys.
+constexpr int kRetriesPerRound = 4;
+constexpr int kHurriedPerRound = 20;
+
+}  // namespace
+
+Task<> Neighbours::Attend(std::shared_ptr<Link> link) {
+  const auto contact = contacts_.insert(contacts_.end(), {std::move(link)});
+  const absl::Cleanup gone = [this, contact] {
+    Detach(*contact);
+    contacts_.erase(contact);
+  };
+  const Duration round = context_.settings.round;
+  while (!contact->link->is_closed()) {
+    Duration rest = round;
+    try {
+      co_await Greet(*contact);
+      if (!context_.membership.MayReceive()) rest = round / kHurriedPerRound;
+    } catch (const Busy&) {
+      rest = round / kRetriesPerRound;
+    } catch (const Error& error) {
+      context_.scheduler.ThrowIfStopped();
+      NoteFailure(*contact, error);
+      if (!contact->is_refused) rest = round / kRetriesPerRound;
+    }
+    // Time alone can make the site ready.
+    context_.membership.changed.Notify();
+    co_await context_.scheduler.Sleep(rest);
+  }
+}
+
+void Neighbours::NoteFailure(Contact& contact, const Error& error) {
+  Detach(contact);
+  const std::string address = contact.link->address();
+  if (contact.problem != error.what() && !address.empty()) spdlog::warn("peer {}: {}", address, error.what());
+  contact.problem = error.what();
+  contact.is_refused = error.code() != Code::kUnavailable && error.code() != Code::kOutcomeUnknown;
+}
+
+void Neighbours::Detach(const Contact& contact) {
+  if (const auto found = couriers_.find(contact.site); found != couriers_.end())
+    found->second.peer().Detach(*contact.link);
+}
+
+Task<> Neighbours::Greet(Contact& contact) {
+  Membership& membership = context_.membership;
+  co_await membership.Refresh();
+  pb::Request request;
+  *request.mutable_hello() = HelloOf(membership.book());
+  const uint64_t greeted_as = IdOf(membership.book());
+  const pb::Reply reply = co_await Exchange(*contact.link, std::move(request));
+  const pb::Welcome& welcome = reply.welcome();
+  if (welcome.site() == 0 || welcome.site() == greeted_as)
+    throw Error(Code::kRefused, "the reply is not that of another site");
+  ValidateSiteName(welcome.name());
+  const bool is_accepted = co_await membership.TakeWelcome(greeted_as, welcome);
+  if (!is_accepted) throw Busy("the site has to be greeted again");
+
+  const bool is_news = contact.site != welcome.site() || !contact.problem.empty();
+  if (is_news && !contact.link->address().empty())
+    spdlog::info("peer {} is site {}", contact.link->address(), welcome.name());
+  if (is_news) Detach(contact);
+  contact = {contact.link, welcome.site()};
+  Peer& peer = couriers_.try_emplace(welcome.site(), context_, welcome.site(), take_changes_).first->second.peer();
+  peer.Attach(contact.link, welcome.epoch());
+  if (membership.book().rejoining().stage() == pb::Rejoining::PURGING && !is_purging_) co_await Rejoin(peer, welcome);
+}
+
+Task<> Neighbours::Rejoin(Peer& guide, const pb::Welcome& welcome) {
+  is_purging_ = true;
+  const absl::Cleanup ended = [this] { is_purging_ = false; };
+  if (welcome.outlived_parent()) co_await Purge(context_, merger_, guide);
+  co_await context_.membership.FinishPurge(welcome);
+}
+
+void Neighbours::NoteChanges(const std::vector<std::string>& rows, bool is_complete) {
+  for (const uint64_t site : context_.membership.standing().neighbours) {
+    const auto found = couriers_.find(site);
+    if (found == couriers_.end()) continue;
+    for (const std::string& row : rows) found->second.NoteChange(row);
+    if (!is_complete) found->second.NoteLoss();
+  }
+}
+
+PeerStatus Neighbours::StatusOf(const pb::Member& member) {
+  PeerStatus status{IdText(member.id()), member.name()};
+  status.state = member.neighbourhood() == 0 ? State::kIndirect : State::kUnreachable;
+  for (const Contact& contact : contacts_) {
+    if (contact.site != member.id() || contact.link->address().empty()) continue;
+    status.address = contact.link->address();
+    status.problem = contact.problem;
+    status.state = contact.is_refused ? State::kRefused : State::kUnreachable;
+  }
+  if (const auto found = couriers_.find(member.id()); found != couriers_.end()) {
+    Courier& courier = found->second;
+    if (const std::optional<Duration> lag = courier.lag())
+      status.lag_seconds = std::chrono::duration<double>(*lag).count();
+    status.queued_keys = courier.sender().backlog().size();
+    if (courier.peer().is_linked()) {
+      const bool is_streaming = !courier.is_catching_up() && context_.membership.MaySendTo(member.id());
+      status.state = is_streaming ? State::kStreaming : State::kCatchingUp;
+      status.problem = courier.sender().problem();
+    }
+  }
+  if (member.retired()) return {status.id, status.name, status.address, State::kRetired};
+  const pb::Book& book = context_.membership.book();
+  const auto is_namesake = [&](const pb::Member& other) {
+    return !other.retired() && other.id() != member.id() && other.name() == member.name();
+  };
+  const bool is_silent = status.state == State::kUnreachable || status.state == State::kIndirect;
+  if (is_silent && (member.name() == book.name() || std::ranges::any_of(book.members(), is_namesake))) {
+    status.problem = fmt::format(
+        "another site has this name. If that has replaced it, run `cellar site retire {}`; until "
+        "then deleted data keeps its space",
+        status.id);
+  }
+  return status;
+}
+
+std::vector<PeerStatus> Neighbours::Statuses() {
+  std::vector<PeerStatus> statuses;
+  for (const pb::Member& member : context_.membership.book().members()) statuses.push_back(StatusOf(member));
+  for (const Contact& contact : contacts_) {
+    if (contact.site != 0 || contact.link->address().empty()) continue;
+    statuses.push_back({.address = contact.link->address(),
+                        .state = contact.is_refused ? State::kRefused : State::kUnreachable,
+                        .problem = contact.problem});
+  }
+  return statuses;
+}
+
+}  // namespace cellar::sites

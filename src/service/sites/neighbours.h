@@ -1,0 +1,48 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+
+#include "service/sites/courier.h"
+#include "service/sites/merger.h"
+#include "service/sites/status.h"
+
+namespace cellar::sites {
+
+// Greets whoever is at the end of each link, again and again, and keeps a courier for each site that has answered.
+class Neighbours {
+ public:
+  Neighbours(const Context& context, Merger& merger, std::function<void()> take_changes)
+      : context_(context), merger_(merger), take_changes_(std::move(take_changes)) {}
+
+  // Until the link is closed.
+  Task<> Attend(std::shared_ptr<Link> link);
+  void NoteChanges(const std::vector<std::string>& rows, bool is_complete);
+
+  [[nodiscard]] std::vector<PeerStatus> Statuses();
+
+ private:
+  struct Contact {
+    std::shared_ptr<Link> link;
+    // Who answered last, or zero.
+    uint64_t site = 0;
+    std::string problem{};
+    bool is_refused = false;
+  };
+
+  Task<> Greet(Contact& contact);
+  Task<> Rejoin(Peer& guide, const pb::Welcome& welcome);
+  void Detach(const Contact& contact);
+  void NoteFailure(Contact& contact, const Error& error);
+  PeerStatus StatusOf(const pb::Member& member);
+
+  const Context& context_;
+  Merger& merger_;
+  std::function<void()> take_changes_;
+  std::list<Contact> contacts_;
+  std::map<uint64_t, Courier> couriers_;
+  bool is_purging_ = false;
+};
+
+}  // namespace cellar::sites

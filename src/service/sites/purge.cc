@@ -1,0 +1,57 @@
+#include "service/sites/purge.h"
+
+#include "crdt/codec.h"
+#include "service/sites/row_reads.h"
+
+namespace cellar::sites {
+
+Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
+  const crdt::Site site{.shared_epoch = context.membership.book().shared_epoch()};
+  for (RowScan scan(context, KeyRow::kHeadFamily); !scan.done();) {
+    pb::Request question;
+    std::vector<crdt::Clock> inherited;
+    const auto add = [&](std::string_view row, const CellView& head) {
+      if (Buckets::HoldsProps(row)) return;
+      question.add_clocks_of(std::string(row));
+      inherited.push_back(crdt::DecodeHead(head.value).SharedClock(site));
+    };
+    co_await scan.NextPage(context.settings.batch_keys, add);
+    if (inherited.empty()) continue;
+    const pb::Reply answer = co_await guide.Call(question);
+    if (answer.clocks_size() != question.clocks_of_size())
+      throw Error(Code::kRefused, "the site's reply is incomplete");
+
+    pb::Request removals;
+    for (int index = 0; crdt::Clock & forgotten : inherited) {
+      const std::string& row = question.clocks_of(index);
+      const crdt::Clock remembered = crdt::DecodeClock(answer.clocks(index++));
+      for (const crdt::Dot& dot : remembered.dots()) forgotten.LimitTo({dot.actor, 0});
+      if (forgotten.empty()) continue;
+      const uint32_t datatype = co_await DatatypeOf(context.buckets, row);
+      // As if from a site that has seen those writes, and holds none.
+      pb::Key& key = *removals.add_keys();
+      key.set_row(row);
+      key.set_datatype(datatype);
+      key.set_form(pb::Key::RANGE);
+      key.set_delta(crdt::EncodeDelta({{}, forgotten, {{{}, {}}}}));
+    }
+    pb::Reply merged;
+    co_await merger.Merge(removals, merged);
+    for (const pb::Outcome& outcome : merged.outcomes()) {
+      if (outcome.result() != pb::Outcome::MERGED)
+        throw Error(Code::kUnavailable, "while rejoining: {}", outcome.problem());
+    }
+  }
+}
+
+Task<> AnswerClocks(const Context& context, const pb::Request& request, pb::Reply& reply) {
+  const std::shared_ptr<const Selection> head = HeadAndOutbox();
+  std::vector<Get> gets;
+  for (const std::string& row : request.clocks_of()) Validate(gets.emplace_back(Get{row, head}));
+  while (reply.clocks_size() < request.clocks_of_size()) {
+    const std::vector<Reading> readings = co_await ReadRows(context.keys, std::span(gets).subspan(reply.clocks_size()));
+    for (const Reading& reading : readings) reply.add_clocks(crdt::EncodeClock(reading.key.state.head.clock));
+  }
+}
+
+}  // namespace cellar::sites

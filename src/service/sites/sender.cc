@@ -1,0 +1,276 @@
+#include "service/sites/sender.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/error.h"
+#include "crdt/codec.h"
+
+namespace cellar::sites {
+namespace {
+
+// More batches are on their way only while there are full ones, which hides a long round trip.
+constexpr int kBatchesMax = 4;
+// Another site may be bringing the peer the same change, which is far cheaper than a copy.
+constexpr int kProbesMax = 3;
+// These are fractions or multiples of a round. The first lets changes gather, so that they share a call and a sync.
+constexpr int kPausesPerRound = 200;
+constexpr int kRetriesPerRound = 10;
+constexpr int kRoundsAfterFailure = 5;
+constexpr int kRoundsOfProblem = 60;
+
+}  // namespace
+
+void Sender::Start() {
+  for (int batch = 0; batch < kBatchesMax; ++batch) {
+    context_.scheduler.Spawn(Stream(batch == 0 ? 1 : std::max<size_t>(2, context_.settings.batch_keys / 4)));
+  }
+  context_.scheduler.Spawn(CopyLargeKeys());
+}
+
+void Sender::NoteProblem(std::string problem) {
+  if (this->problem().empty()) spdlog::warn("replicating to site {}: {}", IdText(peer_.id()), problem);
+  problem_ = std::move(problem);
+  problem_at_ = context_.scheduler.Now();
+}
+
+std::string Sender::problem() const {
+  return context_.scheduler.Now() < problem_at_ + (kRoundsOfProblem * context_.settings.round) ? problem_ : "";
+}
+
+bool Sender::Offer(const std::string& row, Backlog::Reason reason) {
+  if (backlog_.bytes() >= context_.settings.backlog_bytes) return false;
+  backlog_.Add(row, reason, context_.scheduler.Now());
+  has_work_.Notify();
+  if (backlog_.ready() >= context_.settings.batch_keys / 4) has_much_work_.Notify();
+  return true;
+}
+
+Task<> Sender::Supply(std::vector<std::string> rows, Backlog::Reason reason) {
+  for (const std::string& row : rows) {
+    while (backlog_.ready() >= context_.settings.batch_keys || !Offer(row, reason)) {
+      co_await context_.scheduler.Wait(has_finished_);
+    }
+  }
+}
+
+Task<> Sender::Drain() {
+  const uint64_t mark = backlog_.mark();
+  while (!backlog_.HasFinished(mark)) co_await context_.scheduler.Wait(has_finished_);
+}
+
+Task<> Sender::AwaitLink() {
+  Membership& membership = context_.membership;
+  context_.scheduler.ThrowIfStopped();
+  while (!peer_.is_linked() || !membership.MaySendTo(peer_.id())) {
+    co_await context_.scheduler.Wait(membership.changed);
+  }
+}
+
+Task<> Sender::Stream(size_t ready_min) {
+  Scheduler& scheduler = context_.scheduler;
+  for (bool has_failed = false;;) {
+    while (backlog_.ready() < ready_min) co_await scheduler.Wait(ready_min == 1 ? has_work_ : has_much_work_);
+    co_await AwaitLink();
+    const Time began = scheduler.Now();
+    // The batch may have been too much for the peer.
+    const std::vector<Backlog::Item*> items = backlog_.Take(has_failed ? 1 : context_.settings.batch_keys);
+    std::vector<Next> nexts(items.size(), Next::kFinish);
+    has_failed = true;
+    try {
+      const uint64_t tick = context_.membership.book().history().tick();
+      std::vector<Parcel> parcels = co_await Pack(context_, peer_.id(), items);
+      co_await Send(parcels, tick, nexts);
+      co_await Acknowledge(parcels, nexts);
+      has_failed = false;
+    } catch (const Busy&) {  // NOLINT(bugprone-empty-catch): it is tried again below.
+    } catch (const Error& error) {
+      if (peer_.is_linked()) NoteProblem(error.what());
+    }
+    for (size_t index = 0; index < items.size(); ++index)
+      Dispose(*items[index], has_failed ? Next::kRetry : nexts[index]);
+    has_finished_.Notify();
+    const bool is_pressed = backlog_.ready() >= context_.settings.batch_keys / 4;
+    const Time resume = has_failed   ? scheduler.Now() + (context_.settings.round / kRetriesPerRound)
+                        : is_pressed ? began
+                                     : began + (context_.settings.round / kPausesPerRound);
+    co_await scheduler.Sleep(resume - scheduler.Now());
+  }
+}
+
+Task<> Sender::Send(std::vector<Parcel>& parcels, uint64_t tick, std::vector<Next>& nexts) {
+  pb::Request request;
+  request.set_tick(tick);
+  std::vector<size_t> sent;
+  for (size_t index = 0; index < parcels.size(); ++index) {
+    Parcel& parcel = parcels[index];
+    if (parcel.plan == Parcel::Plan::kSend) {
+      sent.push_back(index);
+      *request.add_keys() = std::move(parcel.key);
+    } else if (parcel.plan == Parcel::Plan::kSweep) {
+      context_.scheduler.Spawn(FinishDelete(*parcel.item->row));
+      nexts[index] = Next::kPostpone;
+    } else if (parcel.plan == Parcel::Plan::kReadAgain) {
+      nexts[index] = Next::kRetry;
+    }
+  }
+  if (sent.empty()) co_return;
+  const pb::Reply reply = co_await peer_.Call(std::move(request));
+  if (reply.outcomes_size() != std::ssize(sent)) throw Error(Code::kRefused, "the site's reply is incomplete");
+  for (int at = 0; const size_t index : sent) nexts[index] = Judge(parcels[index], reply.outcomes(at++));
+}
+
+Task<> Sender::FinishDelete(std::string row) {
+  try {
+    Selection head;
+    head.columns = KeyStore::HeadColumn();
+    const KeyRow key = co_await context_.keys.Read(row, std::move(head));
+    const Sweeper::Field root{{}, key.state.root().sweeping};
+    if (!root.sweeping.empty()) co_await context_.sweeper.Sweep(row, root);
+  } catch (const Error& error) {
+    NoteProblem(error.what());
+  }
+}
+
+Sender::Next Sender::Judge(Parcel& parcel, const pb::Outcome& outcome) {
+  Backlog::Item& item = *parcel.item;
+  switch (outcome.result()) {
+    case pb::Outcome::MERGED:
+      if (item.their_clock) item.their_clock = crdt::DecodeClock(outcome.clock());
+      return Next::kFinish;
+    case pb::Outcome::BEHIND:
+      if (parcel.is_probe) return JudgeProbe(parcel, outcome);
+      item.is_behind = true;
+      return std::exchange(item.their_clock, crdt::DecodeClock(outcome.clock())) ? Next::kPostpone : Next::kRetry;
+    case pb::Outcome::LATER:
+      return Next::kPostpone;
+    case pb::Outcome::CLASHES:
+      NoteProblem(outcome.problem());
+      return Next::kFinish;
+    default:
+      NoteProblem(outcome.problem());
+      return Next::kPostponeLong;
+  }
+}
+
+Sender::Next Sender::JudgeProbe(Parcel& parcel, const pb::Outcome& outcome) {
+  const crdt::Clock theirs = crdt::DecodeClock(outcome.clock());
+  const bool is_unlike =
+      parcel.item->differs && theirs == parcel.clock && parcel.digest != 0 && parcel.digest != outcome.digest();
+  if (theirs.Covers(parcel.clock) && !is_unlike) return Next::kFinish;
+  return theirs.empty() || ++parcel.item->probes >= kProbesMax ? Next::kCopy : Next::kPostpone;
+}
+
+Task<> Sender::Acknowledge(std::vector<Parcel>& parcels, std::vector<Next>& nexts) {
+  std::vector<KeyStore::RowChange> changes;
+  // Not a vector of bools, whose elements are written by different threads.
+  std::vector<char> is_owed(parcels.size());
+  for (size_t index = 0; index < parcels.size(); ++index) {
+    const Parcel& parcel = parcels[index];
+    if (nexts[index] != Next::kFinish || !(parcel.has_outbox || parcel.item->may_be_changing)) continue;
+    const auto decide = [this, position = parcel.position, &owed = is_owed[index]](KeyRow& key, const crdt::Site&) {
+      KeyStore::Decision decision;
+      key.outbox.Acknowledge(peer_.id(), position, context_.keys.host().standing().neighbours, decision.changes);
+      owed = static_cast<char>(key.outbox.IsOwedTo(peer_.id()));
+      return decision;
+    };
+    changes.push_back({*parcel.item->row, KeyStore::OutboxColumn(), decide});
+  }
+  // If these are lost, the keys are only sent again.
+  const std::vector<std::exception_ptr> failures =
+      co_await context_.keys.ChangeEach(std::move(changes), Durability::kAsync);
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+  for (size_t index = 0; index < parcels.size(); ++index) {
+    if (nexts[index] != Next::kFinish) continue;
+    Backlog::Item& item = *parcels[index].item;
+    // The change that brought the row here may have been stored only after it was read. By now it has been.
+    const bool may_have_missed = std::exchange(item.may_be_changing, false) && is_owed[index] != 0;
+    if (parcels[index].is_partial || may_have_missed) {
+      nexts[index] = Next::kRetry;
+    } else if (is_owed[index] != 0) {
+      backlog_.Add(*item.row, Backlog::Reason::kHasOutbox, context_.scheduler.Now());
+    }
+  }
+}
+
+void Sender::Dispose(Backlog::Item& item, Next next) {
+  const Duration round = context_.settings.round;
+  switch (next) {
+    case Next::kFinish:
+      backlog_.Finish(item);
+      break;
+    case Next::kRetry:
+      backlog_.Retry(item);
+      break;
+    case Next::kPostpone:
+    case Next::kPostponeLong:
+      context_.scheduler.Spawn(
+          RetryAfter(item, next == Next::kPostpone ? round / kRetriesPerRound : round * kRoundsAfterFailure));
+      break;
+    case Next::kCopy:
+      large_.push_back(&item);
+      has_large_.Notify();
+      break;
+  }
+  has_work_.Notify();
+}
+
+Task<> Sender::RetryAfter(Backlog::Item& item, Duration delay) {
+  co_await context_.scheduler.Sleep(delay);
+  Dispose(item, Next::kRetry);
+}
+
+Task<> Sender::CopyLargeKeys() {
+  for (;;) {
+    while (large_.empty()) co_await context_.scheduler.Wait(has_large_);
+    co_await AwaitLink();
+    std::vector<Parcel> parcels{{large_.front()}};
+    large_.pop_front();
+    std::vector<Next> nexts{Next::kPostpone};
+    try {
+      nexts.front() = co_await Copy(parcels.front());
+      co_await Acknowledge(parcels, nexts);
+    } catch (const Error&) {
+      nexts.front() = Next::kPostpone;
+    }
+    Dispose(*parcels.front().item, nexts.front());
+    has_finished_.Notify();
+  }
+}
+
+// Each range is read at its own instant. Together they hold at least what the first one's clock covers, and the feed
+// has the rest.
+Task<Sender::Next> Sender::Copy(Parcel& parcel) {
+  Backlog::Item& item = *parcel.item;
+  const size_t count = context_.settings.range_entries;
+  pb::Key next;
+  next.set_row(*item.row);
+  const uint32_t datatype = co_await DatatypeOf(context_.buckets, *item.row);
+  next.set_datatype(datatype);
+  do {
+    context_.scheduler.ThrowIfStopped();
+    pb::Request request;
+    request.set_tick(context_.membership.book().history().tick());
+    const Get get{*item.row, HeadAnd(KeyRow::kEntryFamily, next.low(), count)};
+    std::vector<Reading> readings = co_await ReadRows(context_.keys, std::span(&get, 1));
+    KeyRow& key = readings.front().key;
+    if (!key.has_head || !key.state.root().sweeping.empty()) co_return Next::kRetry;
+    if (next.low().empty()) {
+      next.set_first_clock(crdt::EncodeClock(key.state.head.clock));
+      parcel.position = key.outbox.last();
+      parcel.has_outbox = key.outbox.exists();
+    }
+    std::string high = EndOfEntries(readings.front(), count);
+    SetRange(*request.add_keys() = next, std::move(key.state), next.low(), high);
+    const pb::Reply reply = co_await peer_.Call(std::move(request));
+    if (reply.outcomes_size() != 1) throw Error(Code::kRefused, "the site's reply is incomplete");
+    if (reply.outcomes(0).result() != pb::Outcome::MERGED) co_return Judge(parcel, reply.outcomes(0));
+    next.set_last_merge(reply.outcomes(0).last_merge());
+    next.set_low(std::move(high));
+  } while (!next.low().empty());
+  item = {item.row, item.may_be_changing};
+  co_return Next::kFinish;
+}
+
+}  // namespace cellar::sites

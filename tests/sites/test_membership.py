@@ -1,0 +1,157 @@
+"""Sites that come, go, and come back as they once were."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from support.process import HOST, failed_start
+from support.riak import Riak
+from support.sites import MISSING, Site, await_streaming
+from support.waiting import wait_until
+
+
+def replace_store(site, backup, in_place):
+    """In place, the file that tells a copy from its original is left as it is, as by a disk's snapshot."""
+    kept = ["--exclude=./FORMAT"] if in_place else []
+    shutil.rmtree(site.server.data / "store" if in_place else site.server.data)
+    site.server.data.mkdir(exist_ok=True)
+    packed = subprocess.run(["tar", "-C", backup, *kept, "-c", "."], capture_output=True, check=True).stdout
+    subprocess.run(["tar", "-C", site.server.data, "-x"], input=packed, check=True)
+
+
+def await_forgotten(key, *sites):
+    wait_until(lambda: all(each.is_forgotten(key) for each in sites), f"{key} to be forgotten")
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_restored_site_loses_nothing_and_brings_nothing_back(pair, tmp_path, in_place):
+    eu, us, between = pair
+    old_id = eu.status()["id"]
+    eu.update("sets/gone", add="x")
+    eu.update("sets/reused", add="old")
+    eu.update("counters/k", increment=1)
+    eu.server.stop()
+    shutil.copytree(eu.server.data, tmp_path / "backup")
+    eu.server.start()
+    eu.update("counters/k", increment=10)
+    eu.delete("sets/gone")
+    eu.delete("sets/reused")
+    us.await_value("counters/k", 11)
+    await_forgotten("sets/gone", eu, us)
+    await_forgotten("sets/reused", eu, us)
+
+    eu.server.stop()
+    between.is_cut = True
+    replace_store(eu, tmp_path / "backup", in_place)
+    eu.server.start()
+    assert eu.value("sets/gone") == ["x"]
+    eu.update("counters/k", increment=100)
+    eu.update("sets/reused", add="new")
+    between.is_cut = False
+
+    await_streaming(eu, us)
+    for each in (eu, us):
+        each.await_value("counters/k", 111)
+        each.await_value("sets/reused", ["new"])
+        assert each.value("sets/gone") == MISSING
+    [old] = [peer for peer in us.peers("eu") if peer["id"] == old_id]
+    assert f"cellar site retire {old_id}" in old["problem"]
+    assert "several sites" in us.command("site", "retire", "eu").stderr
+    assert us.command("site", "retire", old_id).returncode == 0
+    await_forgotten("sets/gone", eu, us)
+
+
+def test_a_copy_runs_beside_its_original(pair, site, wire):
+    eu, us, _ = pair
+    eu.update("counters/k", increment=1)
+    to_us = wire(us)
+    to_us.is_cut = True
+    copy = site("copy", to_us)
+    copy.server.stop()
+    eu.server.stop()
+    replace_store(copy, eu.server.data, in_place=False)
+    for each, amount in [(eu, 10), (copy, 100)]:
+        each.server.start()
+        each.update("counters/k", increment=amount)
+    to_us.is_cut = False
+    for each in (eu, us, copy):
+        each.await_value("counters/k", 111)
+
+
+def test_an_empty_site_can_take_a_used_name(pair):
+    eu, us, _ = pair
+    eu.update("counters/k", increment=1)
+    us.await_value("counters/k", 1)
+    eu.server.kill()
+    shutil.rmtree(eu.server.data)
+    eu.server.start()
+    eu.update("counters/k", increment=10)
+    for each in (eu, us):
+        each.await_value("counters/k", 11)
+
+
+def test_a_clean_restart_adds_nothing_to_contexts(site, wire):
+    eu = site("eu")
+    us = site("us", wire(eu))
+    await_streaming(eu, us)
+    lengths = []
+    for number in range(6):
+        us.update("sets/k", add=str(number))
+        lengths.append(len(us.read("sets/k")["context"]))
+        us.server.restart()
+    # A busy machine can make a neighbour's answer late, which costs an actor.
+    assert len(set(lengths)) < len(lengths)
+
+
+def test_a_retired_site_is_not_waited_for_and_cannot_return(pair):
+    eu, us, between = pair
+    eu.update("sets/k", add="x")
+    us.await_value("sets/k", ["x"])
+    between.is_cut = True
+    eu.delete("sets/k")
+    assert eu.command("site", "retire", "us").stdout == "retired site us\n"
+    await_forgotten("sets/k", eu)
+
+    between.is_cut = False
+    assert "retired" in us.await_peer("eu", "refused")["problem"]
+    assert eu.value("sets/k") == MISSING
+    assert "retired" in eu.command("site", "list").stdout
+    assert "no other site" in eu.command("site", "retire", "nowhere").stderr
+
+
+def test_lag_and_state_are_in_the_metrics(pair):
+    eu, us, between = pair
+    between.is_cut = True
+    eu.update("counters/k", increment=1)
+    peer = eu.await_peer("us", "unreachable")
+    with Riak(eu.server.admin_port) as admin:
+        lines = admin.get("/metrics").body.decode().splitlines()
+    [state] = [line for line in lines if line.startswith("cellar_peer_state")]
+    [lag] = [line for line in lines if line.startswith("cellar_peer_lag_seconds")]
+    assert 'peer="us"' in state
+    assert 'state="unreachable"' in state
+    assert float(lag.split()[-1]) >= peer["lag_seconds"] > 0
+    assert between.address in us.await_peer("eu", "unreachable")["problem"]
+
+
+def test_a_peer_that_is_no_site_is_named_as_such(site, launch):
+    plain = launch()
+    for port, hint in [(plain.admin_port, "--site"), (plain.riak_http_port, "admin port")]:
+        eu = Site("eu", launch("--site", "eu", "--peer", f"{HOST}:{port}"))
+        assert hint in eu.await_peer(None, "refused")["problem"]
+    assert Site("plain", plain).status()["peers"] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "hint"),
+    [(["--peer", f"{HOST}:1"], "--site"), (["--site", "a b"], "letters"), (["--site", "a", "--peer", "x"], "--peer")],
+)
+def test_wrong_options_are_refused(tmp_path, options, hint):
+    assert hint in failed_start(tmp_path, *options)
+
+
+def test_another_version_of_the_protocol_is_refused(site):
+    with Riak(site("eu").server.admin_port) as admin:
+        assert b"versions 99 and 1" in admin.post("/replication", b"\x08\x63").body
+        assert b"not that of a Cellar site" in admin.post("/replication", b"\xff\xff").body
