@@ -37,7 +37,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "backups/*", "describe_backup", Needs::kAdmin, DescribeBackup},
     {"GET", "sites", "list_sites", Needs::kAdmin, GetSites},
     {"DELETE", "sites/*", "retire_site", Needs::kAdmin, RetireSite},
-    {"POST", "replication", "replicate", Needs::kAdmin, AnswerPeer},
+    {"POST", "replication", "replicate", Needs::kReplicate, AnswerPeer},
 });
 
 const auto kOperations = monitor::OperationsOf("admin", kRoutes);
