@@ -12,10 +12,13 @@ class Progress {
   Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
-  ~Progress();
+  ~Progress() { Clear(); }
 
   // Does nothing if it is too soon for another.
   void Show(std::string_view state);
+  [[nodiscard]] bool IsDue() const;
+  // Makes room for another message.
+  void Clear();
 
  private:
   using Clock = std::chrono::steady_clock;

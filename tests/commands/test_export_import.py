@@ -182,15 +182,23 @@ def test_a_refusal_by_the_server_names_the_line(cellar: Commands, thrift2) -> No
     assert "line 2: " in cellar.fails(1, "import", name, "-", stdin=b"\n" + line("a"))
 
 
-def test_cells_that_the_table_hides_are_reported(cellar: Commands, thrift2) -> None:
+@pytest.mark.parametrize("rows", [2, 200])
+def test_cells_that_the_table_hides_are_reported(cellar: Commands, thrift2, rows: int) -> None:
     table = Table.create(thrift2, {"name": "f", "maxVersions": 2})
+    keys = [f"{i:03}" for i in range(rows)]
     for timestamp in (1, 2):
-        table.put_rows({key: {"f:a": f"v{timestamp}"} for key in "ab"}, timestamp=timestamp)
+        table.put_rows({key: {"f:a": f"v{timestamp}"} for key in keys}, timestamp=timestamp)
     exported = cellar("export", table.name).encode()
-    cellar("delete", table.name, "b")
+    cellar("delete", table.name, "001")
     assert "hide: 2, the first on line 3" in cellar.fails(1, "import", table.name, "-", stdin=exported)
     cellar("import", table.name, "-", "--new-timestamps", stdin=exported)
-    assert cellar.values(table.name) == {"a": {"f:a": "v2"}, "b": {"f:a": "v2"}}
+    assert cellar.values(table.name) == {key: {"f:a": "v2"} for key in keys}
+
+
+def test_of_two_lines_for_one_cell_the_later_wins(cellar: Commands, table: Table) -> None:
+    text = b"".join(line(f"{i:03}", value=letter * 20_000) for letter in "ab" for i in range(250))
+    cellar("import", table.name, "-", stdin=text)
+    assert cellar("count", table.name, "--filter", "ValueFilter(=, 'binaryprefix:b')") == "250\n"
 
 
 def test_a_file_is_replaced_only_when_asked_and_only_by_a_whole_export(cellar: Commands, shared, tmp_path) -> None:

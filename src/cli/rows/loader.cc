@@ -1,8 +1,8 @@
 #include "cli/rows/loader.h"
 
-#include <algorithm>
-#include <tuple>
+#include <utility>
 
+#include "cli/rows/hidden_cells.h"
 #include "cli/rows/requests.h"
 #include "cli/rows/text.h"
 
@@ -12,32 +12,11 @@ namespace {
 // With the largest cell besides, these stay within a request's limit on the smallest server.
 constexpr size_t kBatchBytes = 2 << 20;
 constexpr size_t kWholeRowBytesMax = 2 << 20;
+constexpr size_t kBatchesUnderWay = 3;
 
 // HBase repeats the key in every cell.
 size_t BytesOf(const std::string& key, const ColumnValue& cell) {
   return sizeof(cell) + key.size() + cell.column.family.size() + cell.column.qualifier.size() + cell.value.size();
-}
-
-RowRequest RequestFor(const RowValues& row) {
-  RowRequest request{row.row,
-                     {.max_versions = INT32_MAX, .time_range = TimeRange{INT64_MAX, 0}, .filter = "KeyOnlyFilter()"}};
-  GetOptions& options = request.options;
-  for (const ColumnValue& cell : row.values) {
-    if (!cell.timestamp) continue;
-    if (options.columns.empty() || options.columns.back() != cell.column) options.columns.push_back(cell.column);
-    options.time_range = {std::min(options.time_range->start, *cell.timestamp),
-                          std::max(options.time_range->end, *cell.timestamp + 1)};
-  }
-  return request;
-}
-
-bool Lacks(const Row& stored, const ColumnValue& written) {
-  const auto order = [](const Column& column, int64_t timestamp) {
-    return std::tuple<const std::string&, const std::string&, int64_t>(column.family, column.qualifier, -timestamp);
-  };
-  return written.timestamp &&
-         !std::ranges::binary_search(stored.cells, order(written.column, *written.timestamp), {},
-                                     [&](const Cell& cell) { return order(cell.column, cell.timestamp); });
 }
 
 }  // namespace
@@ -58,7 +37,7 @@ void Loader::Add(RowValues row, uint64_t line) {
 
 Loader::Hidden Loader::Flush() {
   Send();
-  if (sending_.valid()) sending_.get();
+  AwaitAllBut(0);
   return hidden_;
 }
 
@@ -70,17 +49,29 @@ void Loader::AddWhole(RowValues row, uint64_t line, size_t bytes) {
 }
 
 void Loader::Send() {
-  if (sending_.valid()) sending_.get();
   if (gathered_.rows.empty()) return;
-  sending_ = std::async(std::launch::async, [this, given = std::exchange(gathered_, {})]() mutable {
+  // Batches may overtake each other only if they share no row.
+  const bool ascends = Ascend(gathered_.rows);
+  const bool is_apart = ascends && highest_key_ && *highest_key_ < gathered_.rows.front().row;
+  AwaitAllBut(is_apart ? kBatchesUnderWay - 1 : 0);
+  highest_key_ = ascends ? std::optional(gathered_.rows.back().row) : std::nullopt;
+  sending_.push_back(std::async(std::launch::async, [this, given = std::exchange(gathered_, {})]() mutable {
     const Batch batch = std::move(given);
     try {
       Write(batch);
-      if (reads_back_) CountHidden(batch);
+      return reads_back_ ? FindHidden(batch) : Hidden();
     } catch (const client::Error& error) {
       throw LineFailure(batch.lines.front(), ExitOf(error), Printable(error.what()));
     }
-  });
+  }));
+}
+
+void Loader::AwaitAllBut(size_t batches) {
+  while (sending_.size() > batches) {
+    std::future<Hidden> oldest = std::move(sending_.front());
+    sending_.pop_front();
+    hidden_.Add(oldest.get());
+  }
 }
 
 void Loader::Write(const Batch& batch) const {
@@ -98,21 +89,11 @@ void Loader::Write(const Batch& batch) const {
   }
 }
 
-void Loader::CountHidden(const Batch& batch) {
-  std::vector<RowRequest> requests;
-  std::vector<size_t> indexes;
-  for (size_t i = 0; i < batch.rows.size(); ++i) {
-    RowRequest request = RequestFor(batch.rows[i]);
-    if (request.options.columns.empty()) continue;
-    requests.push_back(std::move(request));
-    indexes.push_back(i);
-  }
-  const std::vector<Row> stored = table_.GetEach(requests);
-  for (size_t i = 0; i < stored.size(); ++i) {
-    if (hidden_.cells == 0) hidden_.first_line = batch.lines[indexes[i]];
-    hidden_.cells += std::ranges::count_if(batch.rows[indexes[i]].values,
-                                           [&](const ColumnValue& cell) { return Lacks(stored[i], cell); });
-  }
+Loader::Hidden Loader::FindHidden(const Batch& batch) const {
+  Hidden hidden;
+  const std::vector<size_t> counts = CountHiddenCells(table_, batch.rows);
+  for (size_t i = 0; i < counts.size(); ++i) hidden.Add({counts[i], batch.lines[i]});
+  return hidden;
 }
 
 }  // namespace cellar::rows

@@ -2,6 +2,7 @@
 
 #include <cellar/client.h>
 
+#include <deque>
 #include <future>
 
 #include "cli/exit.h"
@@ -15,11 +16,16 @@ struct LineFailure : CommandFailure {
   uint64_t line;
 };
 
-// Writes rows in order, one batch while the next is being gathered. Add and Flush throw LineFailure.
+// Writes batches while the next is being gathered, and each row's changes in order. Add and Flush throw LineFailure.
 class Loader {
  public:
   // Cells that were written and cannot be read, as their timestamps are too old.
   struct Hidden {
+    void Add(const Hidden& later) {
+      if (cells == 0) first_line = later.first_line;
+      cells += later.cells;
+    }
+
     uint64_t cells = 0;
     uint64_t first_line = 0;
   };
@@ -40,16 +46,19 @@ class Loader {
 
   void AddWhole(RowValues row, uint64_t line, size_t bytes);
   void Send();
+  void AwaitAllBut(size_t batches);
   // These run on another thread.
   void Write(const Batch& batch) const;
-  void CountHidden(const Batch& batch);
+  [[nodiscard]] Hidden FindHidden(const Batch& batch) const;
 
   Table table_;
   bool reads_back_;
   Batch gathered_;
   Hidden hidden_;
+  // Of the batches under way, if they ascend.
+  std::optional<std::string> highest_key_;
   // Last, as its destructor waits for work that uses the rest.
-  std::future<void> sending_;
+  std::deque<std::future<Hidden>> sending_;
 };
 
 }  // namespace cellar::rows

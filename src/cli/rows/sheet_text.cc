@@ -38,6 +38,18 @@ size_t FindInnerFormula(std::string_view text, char delimiter, size_t from = 0) 
   return at_start && delimiter == '\t' ? text.size() - 1 : std::string_view::npos;
 }
 
+// Most fields are, and then one quick pass is enough.
+bool IsPlain(std::string_view bytes) {
+  static constexpr auto kSpecial = [] {
+    std::array<bool, 256> special{};
+    for (size_t byte = 0; byte < special.size(); ++byte)
+      special[byte] = byte < ' ' || byte > '~' || byte == '"' || byte == ',' || byte == ';';
+    return special;
+  }();
+  return !bytes.empty() && absl::ascii_isalnum(bytes.front()) &&
+         std::ranges::none_of(bytes, [](uint8_t byte) { return kSpecial[byte]; });
+}
+
 bool NeedsMark(std::string_view bytes, char delimiter) {
   if (bytes.empty() || bytes.front() == '\'' || bytes.front() == '\t' || bytes.front() == '\r' || !IsText(bytes))
     return true;
@@ -71,7 +83,9 @@ void AppendQuoted(std::string& out, std::string_view text) {
 }  // namespace
 
 void AppendField(std::string& out, std::string_view bytes, char delimiter) {
-  if (NeedsMark(bytes, delimiter)) {
+  if (IsPlain(bytes)) {
+    out += bytes;
+  } else if (NeedsMark(bytes, delimiter)) {
     AppendQuoted(out, Marked(bytes, delimiter));
   } else {
     AppendQuoted(out, bytes);
