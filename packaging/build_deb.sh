@@ -35,7 +35,7 @@ Maintainer: The Cellar maintainers
 Section: database
 Priority: optional
 Installed-Size: $(du -sk "$root" | cut -f1)
-Depends: adduser, ${libraries#shlibs:Depends=}
+Depends: adduser, procps, ${libraries#shlibs:Depends=}
 Description: server for rows that many clients change at once
  HBase's tables and atomic row operations, and Riak's mergeable data types,
  for their existing clients, on an embedded store or an HBase cluster.
