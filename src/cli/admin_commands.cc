@@ -41,9 +41,7 @@ void ListBucketTypes(const Remote& admin) {
 }
 
 void ListSites(const Remote& admin) {
-  const net::HttpReply reply = net::Ask(admin.address, admin.credentials, "GET", "/sites");
-  Expect(200, reply, admin);
-  const boost::json::value status = boost::json::parse(reply.body);
+  const boost::json::value status = boost::json::parse(AskAdmin(admin, "GET", "/sites", 200));
   const auto text = [](const boost::json::value& field) {
     return field.is_string() ? std::string(field.get_string())
            : field.is_null() ? "-"
@@ -60,7 +58,7 @@ void ListSites(const Remote& admin) {
 }
 
 void RetireSite(const Remote& admin, std::string_view site) {
-  Expect(204, net::Ask(admin.address, admin.credentials, "DELETE", "/sites/" + net::PercentEncode(site)), admin);
+  AskAdmin(admin, "DELETE", "/sites/" + net::PercentEncode(site), 204);
   fmt::print("retired site {}\n", site);
 }
 
