@@ -239,7 +239,8 @@ class OutgoingResponse final : public HttpResponse {
 };
 
 void NoteBadRequest(const BadRequest& bad, IncomingRequest& request, const Connection& connection) {
-  request.NoteFailure(Error(bad.status == 413 ? Code::kTooLarge : Code::kInvalidArgument, "{}", Public(bad.what())));
+  const Code mistake = bad.status == 413 ? Code::kTooLarge : Code::kInvalidArgument;
+  request.NoteFailure(Error(bad.status == 403 ? Code::kDenied : mistake, "{}", Public(bad.what())));
   connection.client().NoteClosing(bad.status == 403 ? monitor::Closing::kDenied : monitor::Closing::kBadRequest,
                                   bad.what());
 }

@@ -9,9 +9,9 @@ from thrift.transport import THttpClient, TSSLSocket, TTransport
 
 from support.client import Json, unique_name
 from support.node import FOLDER
-from support.process import BINARY, HOST
+from support.process import BINARY, HOST, Launch
 from support.programs import output_of, running
-from support.security import DENIED, Authority, Secured, basic, cellar, password_of
+from support.security import DENIED, Authority, Http, Secured, basic, cellar, password_of
 from support.waiting import wait_until
 from support.zookeeper import ZooKeeper
 from wire import Codec
@@ -141,6 +141,21 @@ def test_the_row_commands(secured: Secured) -> None:
     for login, mention in [([], "log in"), (["--user", "writer"], "needs read"), (["--user", "root"], "wrong user")]:
         ended = cellar(*get, *login, CELLAR_PASSWORD=password_of("writer"))
         assert (ended.returncode, mention in ended.stderr) == (1, True)
+
+
+@pytest.mark.embedded_only("a site would be joined to the shared cluster for good")
+def test_a_peer_needs_only_the_right_to_replicate(launch: Launch, tmp_path: Path) -> None:
+    secured = Secured(tmp_path, "--site", "eu")
+    try:
+        (tmp_path / "password").write_text(password_of("peer"))
+        login = ["--peer-user", "peer", "--peer-password-file", tmp_path / "password"]
+        login += ["--peer-tls-ca", secured.authority.pem]
+        other = launch("--site", "us", "--peer", f"{HOST}:{secured.server.admin_port}", *map(str, login))
+        with Http(other.riak_http_port) as riak:
+            path = f"/types/{secured.objects}/buckets/b/keys/k"
+            wait_until(lambda: riak("GET", path).body == secured.SECRET, "the object to arrive")
+    finally:
+        secured.server.kill()
 
 
 def test_the_announcement_says_what_a_client_needs(zookeeper: ZooKeeper, tmp_path: Path) -> None:
