@@ -8,7 +8,7 @@ import pytest
 from support.data_types import Key
 from support.process import MIB, Launch, Server
 from support.riak import Riak
-from support.waiting import in_parallel
+from support.waiting import in_parallel, wait_until
 
 
 def numbers(count: int) -> list[str]:
@@ -171,3 +171,14 @@ def test_a_large_set_is_deleted_at_once_while_others_use_it(riak_server: Server,
         deleted.result()
     assert key.value() == sorted(new)
     assert key.get("?view=size").json()["size"] == len(new)
+
+
+@pytest.mark.parametrize("query", ["", "?max_results=2"])
+def test_a_large_set_is_not_found_while_it_is_swept(riak_server: Server, riak: Riak, query: str) -> None:
+    key = Key(riak, "sets")
+    key.in_batches("add_all", numbers(30_000))
+    with ThreadPoolExecutor(1) as pool, Riak(riak_server.riak_http_port) as other:
+        deleted = pool.submit(Key(other, "sets", key.bucket).delete)
+        wait_until(lambda: key.get("?view=size").status == 404, "the delete")
+        key.get(query).expect(404, "notfound")
+        deleted.result()

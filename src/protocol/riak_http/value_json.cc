@@ -41,7 +41,14 @@ void ValueJson::BeginField(std::string_view name, crdt::Kind kind) {
 
 void ValueJson::EndField(crdt::Kind kind) { Close(kind); }
 
+// Until something turns up, these may be the cells of a deleted key, whose status is 404.
+Task<bool> ValueJson::Drain() {
+  if (!has_content_) co_return true;
+  co_return co_await response_.SendPart();
+}
+
 void ValueJson::Separate() {
+  has_content_ = true;
   if (!std::exchange(is_first_, false)) response_.body.Append(",");
 }
 

@@ -21,7 +21,7 @@ class ValueJson final : public ValueStream {
   void Member(std::string_view member) override;
   void BeginField(std::string_view name, crdt::Kind kind) override;
   void EndField(crdt::Kind kind) override;
-  Task<bool> Drain() override { return response_.SendPart(); }
+  Task<bool> Drain() override;
 
  private:
   void Separate();
@@ -29,6 +29,7 @@ class ValueJson final : public ValueStream {
 
   net::HttpResponse& response_;
   bool is_first_ = true;
+  bool has_content_ = false;
 };
 
 }  // namespace cellar::riak_http
