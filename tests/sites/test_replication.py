@@ -205,3 +205,13 @@ def test_deleted_keys_are_forgotten_once_every_site_has_heard(site, wire):
 def test_a_register_must_leave_room_for_those_of_other_sites(pair):
     eu, _, _ = pair
     eu.send("POST", eu.path("registers/k"), {"assign": "x" * MIB}).expect(413, "with peers")
+
+
+def test_waiting_for_a_call_is_not_logged_as_slow(site, wire):
+    eu = site("eu", options=("--slow-ms", "1"))
+    us = site("us", wire(eu))
+    await_streaming(eu, us)
+    eu.update("counters/k", increment=1)
+    us.await_value("counters/k", 1)
+    eu.server.stop()
+    assert "slow admin replicate" not in eu.server.log.read_text()

@@ -41,6 +41,8 @@ Task<> AnswerPeer(const Call& call) {
   const std::string_view body = co_await call.ReadBody();
   std::string request(body);
   const std::string reply = co_await call.services.site.Answer(std::move(request));
+  // A poll is meant to wait, and would be logged as slow.
+  call.request.record->Dismiss();
   call.SetContentType("application/x-protobuf");
   call.response.body.Append(reply);
 }
