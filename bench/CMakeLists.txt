@@ -13,6 +13,7 @@ add_executable(cellar-bench EXCLUDE_FROM_ALL
   loadgen/rest/http.cc
   loadgen/rest/workloads.cc
   loadgen/riak/http_api.cc
+  loadgen/riak/lag.cc
   loadgen/riak/protobuf_api.cc
   loadgen/riak/tally.cc
   loadgen/riak/workloads.cc

@@ -15,6 +15,7 @@ from bench.node_client import NodeBench
 from bench.options import BUILD, OWN_CLUSTER, parse_options
 from bench.processes import BenchError
 from bench.report import Comparison, markdown_table
+from bench.sites import SITES_WORKLOADS, SitesBench
 from bench.transfer import TRANSFER, TransferBench
 from bench.workloads import LOAD, LOADS, WORKLOADS, Protocol, Workload
 from bench.yardstick import synced_increments_per_second
@@ -99,6 +100,9 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
         if TRANSFER in options.workload:
             print(TransferBench(options.server, thrift.address, directory).report(tables[Protocol.THRIFT]), end="\n\n")
 
+    for name in SITES_WORKLOADS:
+        if name in options.workload:
+            print(SitesBench(options, loadgen, directory).report(name), end="\n\n")
     if node_report:
         print(node_report, end="\n\n")
     if not comparisons:

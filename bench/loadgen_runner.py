@@ -27,6 +27,8 @@ class Measurement:
     client_cpu_us_per_call: float
     server_cpu_us_per_call: float
     backend_cpu_us_per_call: float = 0
+    lag_p50_ms: float = 0
+    lag_p99_ms: float = 0
 
 
 def median_of(runs: Sequence[Measurement]) -> Measurement:
@@ -52,7 +54,10 @@ class LoadGenerator:
     tables: Mapping[Protocol, TableShape]
     backend_pids: Sequence[int] = ()
 
-    def run(self, workload: Workload, endpoint: Endpoint, seconds: float, pause: float = 0) -> Measurement:
+    def run(
+        self, workload: Workload, endpoint: Endpoint, seconds: float, pause: float = 0, **more: object
+    ) -> Measurement:
+        """`more` are further options of cellar-bench."""
         table = self.tables[workload.protocol]
         options = {
             "workload": workload.loadgen_workload,
@@ -66,7 +71,12 @@ class LoadGenerator:
             "value-size": table.value_size,
             "tokens": workload.tokens,
             "server-pid": endpoint.pid,
+            **more,
         }
-        command = [str(self.binary), endpoint.address, *(f"--{name}={value}" for name, value in options.items())]
+        command = [
+            str(self.binary),
+            endpoint.address,
+            *(f"--{name}={value}" for name, value in options.items() if value is not None),
+        ]
         command += [f"--backend-pid={pid}" for pid in self.backend_pids]
         return Measurement(**json.loads(output_of(command)))

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from bench.node_client import NODE_WORKLOADS
+from bench.sites import SITES_WORKLOADS
 from bench.transfer import TRANSFER
 from bench.workloads import WORKLOADS
 
@@ -23,7 +24,7 @@ def parse_options() -> argparse.Namespace:
         description="Starts Cellar on an empty directory, measures it, and prints a Markdown table.",
         allow_abbrev=False,
     )
-    names = [workload.name for workload in [*WORKLOADS, *NODE_WORKLOADS]] + [TRANSFER]
+    names = [workload.name for workload in [*WORKLOADS, *NODE_WORKLOADS]] + [TRANSFER, *SITES_WORKLOADS]
     add = parser.add_argument
     add("--workload", nargs="+", choices=names, metavar="NAME", help=f"any of: {', '.join(names)}")
     add("--peer", metavar="HOST:PORT", help="also measure this Thrift 2 server; its table cellar_bench is replaced")

@@ -1,6 +1,6 @@
 """Lays results out as a Markdown table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bench.loadgen_runner import Measurement
@@ -42,7 +42,10 @@ def columns(comparison: Comparison, yardstick: float | None) -> dict[str, str]:
 
 
 def markdown_table(comparisons: Sequence[Comparison], yardstick: float | None) -> str:
-    rows = [columns(comparison, yardstick) for comparison in comparisons]
+    return aligned_table([columns(comparison, yardstick) for comparison in comparisons])
+
+
+def aligned_table(rows: Sequence[Mapping[str, str]]) -> str:
     # Only one protocol may have a peer, and then the other's rows have gaps.
     headings = max(rows, key=len)
     rows = [{heading: row.get(heading, "") for heading in headings} for row in rows]

@@ -38,6 +38,10 @@ void Describe(CLI::App& app, std::string& workload, Options& options) {
       ->required()
       ->check(CLI::IsMember(kWorkloads));
   app.add_option("-c,--connections", options.connections, "Each has one call in flight")->check(count);
+  app.add_option("--rate", options.calls_per_second, "Calls a second, or 0 for as many as are answered");
+  app.add_option("--replica", options.replica,
+                 "HOST:PORT of the same API at another site: Riak's increments, set-add and map-update time their way "
+                 "there, and check it too");
   app.add_option("-d,--duration", options.duration_seconds, "Seconds; a load runs until it is done")
       ->check(CLI::Range(0.001, 86'400.0));
   app.add_option("--pause", options.pause_seconds,
@@ -56,10 +60,10 @@ void Describe(CLI::App& app, std::string& workload, Options& options) {
 void PrintJson(const Measurement& result) {
   fmt::print(R"({{"calls": {}, "per_second": {:.1f}, "p50_ms": {:.3f}, "p99_ms": {:.3f}, )"
              R"("client_cpu_us_per_call": {:.1f}, "server_cpu_us_per_call": {:.1f}, )"
-             R"("backend_cpu_us_per_call": {:.1f}}})"
+             R"("backend_cpu_us_per_call": {:.1f}, "lag_p50_ms": {:.3f}, "lag_p99_ms": {:.3f}}})"
              "\n",
              result.calls, result.per_second, result.p50_ms, result.p99_ms, result.client_cpu_us_per_call,
-             result.server_cpu_us_per_call, result.backend_cpu_us_per_call);
+             result.server_cpu_us_per_call, result.backend_cpu_us_per_call, result.lag_p50_ms, result.lag_p99_ms);
 }
 
 int Main(int argc, char** argv) {

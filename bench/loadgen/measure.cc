@@ -17,8 +17,6 @@
 namespace cellar::bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Latencies = std::vector<Clock::duration>;
 using Seconds = std::chrono::duration<double>;
 
 struct Conversation {
@@ -36,23 +34,33 @@ bool SendNext(Conversation& conversation) {
   return true;
 }
 
-// Sends until the deadline, then waits for the calls in flight so that totals can be checked exactly.
-Latencies Drive(std::span<Conversation> conversations, Clock::time_point deadline) {
+// Sends until the deadline, then waits for the calls in flight so that totals can be checked exactly. Calls fall due
+// one `interval` apart, and those that a stall has held up are made up for.
+Latencies Drive(std::span<Conversation> conversations, Clock::duration interval, Clock::time_point deadline) {
   const FileDescriptor epoll(Checked(epoll_create1(0), "epoll_create1"));
-  size_t in_flight = 0;
+  std::vector<Conversation*> idle;
   for (Conversation& conversation : conversations) {
     epoll_event event{.events = EPOLLIN, .data = {.ptr = &conversation}};
     Checked(epoll_ctl(epoll.get(), EPOLL_CTL_ADD, conversation.connection.descriptor(), &event), "epoll_ctl");
-    if (SendNext(conversation)) ++in_flight;
+    idle.push_back(&conversation);
   }
+  size_t in_flight = 0;
+  Clock::time_point due = Clock::now();
+  const auto send_what_is_due = [&](Clock::time_point now) {
+    for (; !idle.empty() && due <= now; due += interval, idle.pop_back()) {
+      if (SendNext(*idle.back())) ++in_flight;
+    }
+  };
+  send_what_is_due(due);
 
   constexpr int kTimeoutMs = std::chrono::milliseconds(kStallLimit).count();
   Latencies latencies;
   std::vector<epoll_event> events(conversations.size());
-  while (in_flight > 0) {
-    const int ready = epoll_wait(epoll.get(), events.data(), static_cast<int>(events.size()), kTimeoutMs);
+  while (in_flight > 0 || !idle.empty()) {
+    const int timeout_ms = idle.empty() ? kTimeoutMs : 1;
+    const int ready = epoll_wait(epoll.get(), events.data(), static_cast<int>(events.size()), timeout_ms);
     if (ready < 0 && errno == EINTR) continue;
-    if (Checked(ready, "epoll_wait") == 0) throw std::runtime_error("the server stopped answering");
+    if (Checked(ready, "epoll_wait") == 0 && idle.empty()) throw std::runtime_error("the server stopped answering");
     for (const epoll_event& event : std::span(events).first(static_cast<size_t>(ready))) {
       Conversation& conversation = *static_cast<Conversation*>(event.data.ptr);
       const std::optional<std::string_view> reply = conversation.connection.Receive();
@@ -60,17 +68,26 @@ Latencies Drive(std::span<Conversation> conversations, Clock::time_point deadlin
       const Clock::time_point now = Clock::now();
       latencies.push_back(now - conversation.sent_at);
       conversation.client->CheckReply(*reply);
-      if (now >= deadline || !SendNext(conversation)) --in_flight;
+      --in_flight;
+      idle.push_back(&conversation);
+      if (now < deadline) send_what_is_due(now);
     }
+    const Clock::time_point now = Clock::now();
+    if (now >= deadline) idle.clear();
+    send_what_is_due(now);
   }
   return latencies;
 }
 
-Latencies DriveOnThreads(std::span<Conversation> conversations, size_t threads, Clock::time_point deadline) {
+Latencies DriveOnThreads(std::span<Conversation> conversations, const Options& options, Clock::time_point deadline) {
+  const size_t threads = std::min(options.threads, conversations.size());
+  Clock::duration interval{};
+  if (options.calls_per_second != 0)
+    interval = Clock::duration(std::chrono::seconds(threads)) / options.calls_per_second;
   std::vector<std::future<Latencies>> shares;
-  for (size_t threads_left = std::min(threads, conversations.size()); threads_left > 0; --threads_left) {
+  for (size_t threads_left = threads; threads_left > 0; --threads_left) {
     const size_t share = conversations.size() / threads_left;
-    shares.push_back(std::async(std::launch::async, Drive, conversations.first(share), deadline));
+    shares.push_back(std::async(std::launch::async, Drive, conversations.first(share), interval, deadline));
     conversations = conversations.subspan(share);
   }
   Latencies all;
@@ -82,6 +99,7 @@ Latencies DriveOnThreads(std::span<Conversation> conversations, size_t threads, 
 }
 
 double PercentileMs(Latencies& latencies, size_t percent) {
+  if (latencies.empty()) return 0;
   const auto position = latencies.begin() + static_cast<std::ptrdiff_t>(latencies.size() * percent / 100);
   std::ranges::nth_element(latencies, position);
   return std::chrono::duration<double, std::milli>(*position).count();
@@ -120,13 +138,15 @@ Measurement Measure(Workload& workload, const Options& options) {
   const Clock::time_point start = Clock::now();
   const auto duration = std::chrono::duration_cast<Clock::duration>(Seconds(options.duration_seconds));
   const Clock::time_point deadline = workload.total_items() ? Clock::time_point::max() : start + duration;
-  Latencies latencies = DriveOnThreads(conversations, options.threads, deadline);
+  std::future<Latencies> sampling = std::async(std::launch::async, &Workload::SampleLags, &workload, deadline);
+  Latencies latencies = DriveOnThreads(conversations, options, deadline);
   const Seconds elapsed = Clock::now() - start;
   const double client_cpu = CpuMicroseconds(getpid()) - client_cpu_before;
   const double server_cpu = CpuMicroseconds(options.server_pid) - server_cpu_before;
   const double backend_cpu = BackendCpuMicroseconds(options) - backend_cpu_before;
 
   const uint64_t calls = latencies.size();
+  Latencies lags = sampling.get();
   workload.Verify(calls);
   return {
       .calls = calls,
@@ -136,6 +156,8 @@ Measurement Measure(Workload& workload, const Options& options) {
       .client_cpu_us_per_call = client_cpu / static_cast<double>(calls),
       .server_cpu_us_per_call = server_cpu / static_cast<double>(calls),
       .backend_cpu_us_per_call = backend_cpu / static_cast<double>(calls),
+      .lag_p50_ms = PercentileMs(lags, 50),
+      .lag_p99_ms = PercentileMs(lags, 99),
   };
 }
 

@@ -15,9 +15,13 @@ struct Measurement {
   double client_cpu_us_per_call = 0;
   double server_cpu_us_per_call = 0;   // Zero without Options::server_pid.
   double backend_cpu_us_per_call = 0;  // Of all Options::backend_pids together.
+  // Zero without Options::replica.
+  double lag_p50_ms = 0;
+  double lag_p99_ms = 0;
 };
 
-// Prepares, runs and verifies the workload. Each connection sends its next call as soon as the last is answered.
+// Prepares, runs and verifies the workload. Each connection sends its next call once the last is answered, and
+// Options::calls_per_second allows.
 Measurement Measure(Workload& workload, const Options& options);
 
 }  // namespace cellar::bench

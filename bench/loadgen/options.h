@@ -8,9 +8,11 @@ namespace cellar::bench {
 
 struct Options {
   std::string endpoint;  // HOST:PORT
+  std::string replica;   // The same API at another site, or empty.
   std::string table = "cellar_bench";
   size_t connections = 64;
   size_t threads = 1;
+  size_t calls_per_second = 0;  // Zero for as many as the server answers.
   double duration_seconds = 5;
   double pause_seconds = 0;  // Between preparing and measuring.
   size_t rows = 200'000;

@@ -1,6 +1,7 @@
 // What a protocol implements to be measured. A wrong answer is reported by throwing, which ends the run.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -10,10 +11,14 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "loadgen/options.h"
 
 namespace cellar::bench {
+
+using Clock = std::chrono::steady_clock;
+using Latencies = std::vector<Clock::duration>;
 
 // Returns the size of the reply that starts with `received`, or nothing if that cannot be told yet.
 using Framing = std::optional<size_t> (*)(std::string_view received);
@@ -44,6 +49,9 @@ class Workload {
   // These two run outside the timed part. `calls` is how many were answered, which is all that were sent.
   virtual void Prepare() {}
   virtual void Verify(uint64_t /*calls*/) {}
+
+  // Runs beside the clients, on a thread of its own. Returns how long some writes took to reach Options::replica.
+  virtual Latencies SampleLags(Clock::time_point /*deadline*/) { return {}; }
 };
 
 using Workloads = std::map<std::string, std::function<std::unique_ptr<Workload>(const Options&)>>;

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 #include <vector>
 
 #include "loadgen/connection.h"
+#include "loadgen/riak/lag.h"
 
 namespace cellar::bench::riak {
 namespace {
@@ -34,12 +36,20 @@ class TallyClient final : public Client {
   Slot member_;
 };
 
+uint64_t SumOf(const std::vector<uint64_t>& counts) { return std::reduce(counts.begin(), counts.end()); }
+
 }  // namespace
 
 Slot SlotOf(std::string_view request, std::string_view text) {
   const size_t offset = request.find(text);
   if (offset == std::string_view::npos) return {};
   return {.offset = offset, .size = text.size()};
+}
+
+std::string WithKey(std::string request, std::string_view key) {
+  const Slot slot = SlotOf(request, kSomeKey);
+  request.replace(slot.offset, slot.size, key);
+  return request;
 }
 
 void RandomizeMember(std::span<char> member, Random& random) {
@@ -66,19 +76,28 @@ void CallForEachKey(const std::string& endpoint, Framing framing, size_t keys,
 std::unique_ptr<Client> TallyWorkload::NewClient(size_t /*index*/) { return std::make_unique<TallyClient>(plan_); }
 
 void TallyWorkload::Verify(uint64_t calls) {
-  const uint64_t sum = Sum();
-  if (sum == sum_before_ + calls) return;
-  throw std::runtime_error(fmt::format("{} updates took the total from {} to {}", calls, sum_before_, sum));
+  const std::vector<uint64_t> counts = CountsAt(endpoint_);
+  if (const uint64_t sum = SumOf(counts); sum != sum_before_ + calls) {
+    throw std::runtime_error(fmt::format("{} updates took the total from {} to {}", calls, sum_before_, sum));
+  }
+  const Clock::time_point deadline = Clock::now() + kStallLimit;
+  while (!replica_.empty() && CountsAt(replica_) != counts) {
+    if (Clock::now() > deadline) throw std::runtime_error("the replica still holds other values");
+  }
 }
 
-uint64_t TallyWorkload::Sum() const {
-  const Slot slot = SlotOf(plan_.fetch, kSomeKey);
-  uint64_t sum = 0;
+Latencies TallyWorkload::SampleLags(Clock::time_point deadline) {
+  return replica_.empty() ? Latencies() : ProbeLags(plan_, endpoint_, replica_, deadline);
+}
+
+uint64_t TallyWorkload::Sum() const { return SumOf(CountsAt(endpoint_)); }
+
+std::vector<uint64_t> TallyWorkload::CountsAt(const std::string& endpoint) const {
+  std::vector<uint64_t> counts;
   CallForEachKey(
-      endpoint_, framing(), plan_.keys,
-      [&](const std::string& key, size_t) { return std::string(plan_.fetch).replace(slot.offset, slot.size, key); },
-      [&](std::string_view reply) { sum += plan_.count(plan_.api.ValueIn(reply)); });
-  return sum;
+      endpoint, framing(), plan_.keys, [&](const std::string& key, size_t) { return WithKey(plan_.fetch, key); },
+      [&](std::string_view reply) { counts.push_back(plan_.count(plan_.api.ValueIn(reply))); });
+  return counts;
 }
 
 }  // namespace cellar::bench::riak

@@ -29,8 +29,10 @@ struct Target {
 
   const Api& api;
   std::string endpoint;
+  std::string replica;
   std::string bucket;
   size_t keys;
+  size_t connections;
 };
 
 std::vector<std::string> NewMembers(size_t count) {
@@ -67,6 +69,12 @@ TallyWorkload::Plan SetAdds(const Target& target, size_t keys) {
 }
 
 // The counter of key number N holds N + 1.
+void CheckCounter(uint64_t number, const Value& value) {
+  if (value.counter == number + 1) return;
+  throw std::runtime_error(
+      fmt::format("counter {} holds {}; was it loaded with the same --rows?", number, value.counter));
+}
+
 class CounterFetchClient final : public Client {
  public:
   explicit CounterFetchClient(const Target& target)
@@ -78,11 +86,7 @@ class CounterFetchClient final : public Client {
     return request_;
   }
 
-  void CheckReply(std::string_view reply) override {
-    const uint64_t value = target_.api.ValueIn(reply).counter;
-    if (value == number_ + 1) return;
-    throw std::runtime_error(fmt::format("counter {} holds {}; was it loaded with the same --rows?", number_, value));
-  }
+  void CheckReply(std::string_view reply) override { CheckCounter(number_, target_.api.ValueIn(reply)); }
 
  private:
   const Target& target_;
@@ -123,6 +127,43 @@ class CounterFetches final : public TargetWorkload {
         },
         [&api](std::string_view reply) { api.CheckUpdated(reply); });
   }
+};
+
+// Visits each counter once: to make it, or to check it.
+template <bool kIsLoad>
+class CounterSweep final : public TargetWorkload {
+ public:
+  using TargetWorkload::TargetWorkload;
+
+  std::optional<uint64_t> total_items() const override { return target().keys; }
+  std::unique_ptr<Client> NewClient(size_t index) override { return std::make_unique<Share>(target(), index); }
+
+ private:
+  class Share final : public Client {
+   public:
+    Share(const Target& target, size_t first) : target_(target), number_(first) {}
+
+    std::string_view NextRequest() override {
+      if (number_ >= target_.keys) return {};
+      const Key key{"counters", target_.bucket, RowKey(RowKind::kData, number_)};
+      request_ = kIsLoad ? target_.api.Increment(key, number_ + 1) : target_.api.Fetch(key);
+      return request_;
+    }
+
+    void CheckReply(std::string_view reply) override {
+      if constexpr (kIsLoad) {
+        target_.api.CheckUpdated(reply);
+      } else {
+        CheckCounter(number_, target_.api.ValueIn(reply));
+      }
+      number_ += target_.connections;
+    }
+
+   private:
+    const Target& target_;
+    uint64_t number_;
+    std::string request_;
+  };
 };
 
 class RepeatingClient final : public Client {
@@ -186,7 +227,8 @@ class SmallSetFetches final : public TargetWorkload {
 // Adds a new member at a random place in a set of at least a million.
 class LargeSetAdds final : public TallyWorkload {
  public:
-  explicit LargeSetAdds(const Target& target) : TallyWorkload(target.endpoint, SetAdds(target, 1)), target_(target) {}
+  explicit LargeSetAdds(const Target& target)
+      : TallyWorkload(target.endpoint, {}, SetAdds(target, 1)), target_(target) {}
 
   void Prepare() override {
     for (uint64_t size = Sum(); size < kLargeSetMembers; size += kMembersPerLoad) {
@@ -209,30 +251,33 @@ std::unique_ptr<Workload> NewIncrements(const Target& target) {
   const Api& api = target.api;
   const Key key = target.KeyOf("counters");
   return std::make_unique<TallyWorkload>(
-      target.endpoint,
+      target.endpoint, target.replica,
       TallyWorkload::Plan{api, kIsHot ? 1 : target.keys, api.Increment(key, 1), api.Fetch(key), CounterOf});
 }
 
 std::unique_ptr<Workload> NewSetAdds(const Target& target) {
-  return std::make_unique<TallyWorkload>(target.endpoint, SetAdds(target, target.keys));
+  return std::make_unique<TallyWorkload>(target.endpoint, target.replica, SetAdds(target, target.keys));
 }
 
 std::unique_ptr<Workload> NewMapUpdates(const Target& target) {
   const Api& api = target.api;
   const Key key = target.KeyOf("maps");
   return std::make_unique<TallyWorkload>(
-      target.endpoint,
+      target.endpoint, target.replica,
       TallyWorkload::Plan{api, target.keys, api.UpdateMap(key, kSomeMember), api.Fetch(key), UpdatesOf});
 }
 
 struct Named {
   std::string_view name;
   std::unique_ptr<Workload> (*make)(const Target&);
+  std::string_view bucket = name;
 };
 constexpr auto kWorkloads = std::to_array<Named>({
     {"increment", NewIncrements<false>},
     {"hot-increment", NewIncrements<true>},
     {"fetch", New<CounterFetches>},
+    {"load-counters", New<CounterSweep<true>>},
+    {"check-counters", New<CounterSweep<false>>, "load-counters"},
     {"set-add", NewSetAdds},
     {"map-update", NewMapUpdates},
     {"small-set", New<SmallSetAdds>},
@@ -247,8 +292,10 @@ Workloads WithWorkloads(Workloads all) {
   for (const auto& protocol : {std::pair("riak", &HttpApi()), std::pair("pb", &ProtobufApi())}) {
     for (const Named& workload : kWorkloads) {
       const std::string name = fmt::format("{}-{}", protocol.first, workload.name);
-      all[name] = [name, api = protocol.second, make = workload.make](const Options& options) {
-        return make({*api, options.endpoint, fmt::format("{}_{}", options.table, name), options.rows});
+      const std::string bucket = fmt::format("{}-{}", protocol.first, workload.bucket);
+      all[name] = [bucket, api = protocol.second, make = workload.make](const Options& options) {
+        return make({*api, options.endpoint, options.replica, fmt::format("{}_{}", options.table, bucket), options.rows,
+                     options.connections});
       };
     }
   }
