@@ -1,11 +1,13 @@
 """Sites that come, go, and come back as they once were."""
 
+import json
 import shutil
 import subprocess
 
 import pytest
 
-from support.process import HOST, failed_start
+from support.process import BINARY, HOST, failed_start
+from support.programs import output_of
 from support.riak import Riak
 from support.sites import MISSING, Site, await_streaming
 from support.waiting import wait_until
@@ -60,6 +62,29 @@ def test_a_restored_site_loses_nothing_and_brings_nothing_back(pair, tmp_path, i
     assert "several sites" in us.command("site", "retire", "eu").stderr
     assert us.command("site", "retire", old_id).returncode == 0
     await_forgotten("sets/gone", eu, us)
+
+
+def test_a_backup_taken_while_serving_rejoins(site, wire, tmp_path):
+    eu = site("eu", options=("--backups", str(tmp_path / "backups")))
+    between = wire(eu)
+    us = site("us", between)
+    await_streaming(eu, us)
+    between.is_cut = True
+    eu.update("sets/gone", add="unsent")
+    assert eu.command("backup").returncode == 0
+    between.is_cut = False
+    us.await_value("sets/gone", ["unsent"])
+    us.delete("sets/gone")
+    us.update("counters/k", increment=1)
+    await_forgotten("sets/gone", eu, us)
+
+    eu.server.kill()
+    shutil.rmtree(eu.server.data)
+    output_of(BINARY, "restore", tmp_path / "backups", "--data", eu.server.data)
+    eu.server.start()
+    await_streaming(eu, us)
+    eu.await_value("counters/k", 1)
+    assert [each.value("sets/gone") for each in (eu, us)] == [MISSING, MISSING]
 
 
 def test_a_copy_runs_beside_its_original(pair, site, wire):
@@ -120,7 +145,7 @@ def test_a_retired_site_is_not_waited_for_and_cannot_return(pair):
     assert "no other site" in eu.command("site", "retire", "nowhere").stderr
 
 
-def test_lag_and_state_are_in_the_metrics(pair):
+def test_lag_and_state_are_in_the_metrics_and_the_status(pair):
     eu, us, between = pair
     between.is_cut = True
     eu.update("counters/k", increment=1)
@@ -133,6 +158,10 @@ def test_lag_and_state_are_in_the_metrics(pair):
     assert 'state="unreachable"' in state
     assert float(lag.split()[-1]) >= peer["lag_seconds"] > 0
     assert between.address in us.await_peer("eu", "unreachable")["problem"]
+    status = eu.command("status", "--json")
+    [check] = [each for each in json.loads(status.stdout)["checks"] if each["name"] == "peer us"]
+    assert status.returncode == 1
+    assert "cellar site retire" in check["fix"]
 
 
 def test_a_peer_that_is_no_site_is_named_as_such(site, launch):

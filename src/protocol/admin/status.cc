@@ -9,6 +9,22 @@ void Answer(const Call& call, const std::vector<monitor::Check>& checks) {
   call.response.body.Append(monitor::JsonOf(checks));
 }
 
+monitor::Check CheckOf(const sites::PeerStatus& peer) {
+  using State = sites::PeerStatus::State;
+  constexpr double kLagSecondsMax = 60;
+  monitor::Check check{"peer " + (peer.name.empty() ? peer.address : peer.name), std::string(NameOf(peer.state))};
+  if (peer.lag_seconds) check.found += fmt::format(", {:.1f} s behind", *peer.lag_seconds);
+  if (!peer.problem.empty()) check.found += ": " + peer.problem;
+  if (peer.state == State::kUnreachable) {
+    check.fix = "start it, or mend the network or --peer; if it is gone for good, `cellar site retire` it";
+  } else if (peer.state == State::kRefused || !peer.problem.empty()) {
+    check.fix = "remove that cause; replication then goes on by itself";
+  } else if (peer.state == State::kStreaming && peer.lag_seconds > kLagSecondsMax) {
+    check.fix = "it takes changes more slowly than they are made: check its disk, its load and the network";
+  }
+  return check;
+}
+
 }  // namespace
 
 Task<> GetStatus(const Call& call) {
@@ -16,6 +32,10 @@ Task<> GetStatus(const Call& call) {
   std::vector<monitor::Check> checks;
   const auto check = [&] { checks = monitor::CheckServer(spools.directory); };
   co_await spools.pool.Run(check);
+  const sites::SiteStatus site = co_await call.services.site.Status();
+  for (const sites::PeerStatus& peer : site.peers) {
+    if (peer.state != sites::PeerStatus::State::kRetired) checks.push_back(CheckOf(peer));
+  }
   Answer(call, checks);
 }
 
