@@ -28,3 +28,15 @@ function(add_thrift_library target name service)
   target_include_directories(${target} SYSTEM PUBLIC ${GENERATED_DIR})
   target_link_libraries(${target} PUBLIC ${THRIFT_LIBRARY} Boost::headers)
 endfunction()
+
+# Builds the console's files into a target.
+function(add_console_files target directory)
+  set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_console.cmake)
+  set(source ${GENERATED_DIR}/console_files.cc)
+  file(GLOB files CONFIGURE_DEPENDS ${directory}/*)
+  add_custom_command(
+    OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DDIRECTORY=${directory} -DOUTPUT=${source} -P ${embed}
+    DEPENDS ${files} ${embed})
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -36,6 +36,7 @@ add_layer(cellar_net net cellar_model cellar_monitor OpenSSL::SSL ZLIB::ZLIB ${Z
 add_layer(cellar_hbase engine/hbase cellar_engine cellar_net hbase_messages absl::inlined_vector absl::node_hash_map)
 add_layer(cellar_protocol protocol cellar_service cellar_net)
 add_layer(cellar_admin protocol/admin cellar_protocol)
+add_console_files(cellar_admin ${CMAKE_CURRENT_SOURCE_DIR}/protocol/admin/console)
 add_layer(cellar_rest protocol/rest cellar_protocol rest_messages pugixml::pugixml)
 target_compile_definitions(cellar_rest PRIVATE CELLAR_VERSION="${PROJECT_VERSION}")
 add_layer(cellar_riak_http protocol/riak_http cellar_protocol simdjson::simdjson)

@@ -30,6 +30,17 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "metrics", "metrics", Needs::kMetrics, GetMetrics},
     {"GET", "status", "status", Needs::kMetrics, GetStatus},
     {"GET", "status/engine", "engine_status", Needs::kMetrics, GetEngineStatus},
+    {"GET", "", "console", Needs::kAdmin, RedirectToConsole},
+    {"GET", "console", "console", Needs::kAdmin, RedirectToConsole},
+    {"GET", "console/api/hot-rows", "console_hot_rows", Needs::kAdmin, ListHotRows},
+    {"GET", "console/api/connections", "console_connections", Needs::kAdmin, ListConnections},
+    {"GET", "console/api/tables", "console_tables", Needs::kAdmin, ListTables},
+    {"GET", "console/api/schema", "console_schema", Needs::kAdmin, DescribeTable},
+    {"GET", "console/api/rows", "console_rows", Needs::kAdmin, ListRows},
+    {"GET", "console/api/buckets", "console_buckets", Needs::kAdmin, ListBucketsOfType},
+    {"GET", "console/api/keys", "console_keys", Needs::kAdmin, ListKeysOfBucket},
+    {"GET", "console/api/value", "console_value", Needs::kAdmin, GetValue},
+    {"GET", "console/*", "console", Needs::kAdmin, GetConsoleFile},
     {"GET", "bucket-types", "list_bucket_types", Needs::kAdmin, ListTypes},
     {"PUT", "bucket-types/*", "create_bucket_type", Needs::kAdmin, CreateType},
     {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},
@@ -49,8 +60,12 @@ int StatusOf(const Error& error) {
     case Code::kTooLarge:
     case Code::kUnsupported:
     case Code::kTableNotFound:
+    case Code::kFamilyNotFound:
+    case Code::kNamespaceNotFound:
       return 400;
     case Code::kNamespaceExists:
+    case Code::kRefused:
+    case Code::kTableDisabled:
       return 409;
     default:
       return 503;

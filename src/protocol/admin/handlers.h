@@ -5,6 +5,24 @@
 // admin.cc says which request each of these answers.
 namespace cellar::admin {
 
+// console_activity.cc
+Task<> ListHotRows(const Call& call);
+Task<> ListConnections(const Call& call);
+
+// console_keys.cc
+Task<> ListBucketsOfType(const Call& call);
+Task<> ListKeysOfBucket(const Call& call);
+Task<> GetValue(const Call& call);
+
+// console_pages.cc
+Task<> RedirectToConsole(const Call& call);
+Task<> GetConsoleFile(const Call& call);
+
+// console_tables.cc
+Task<> ListTables(const Call& call);
+Task<> DescribeTable(const Call& call);
+Task<> ListRows(const Call& call);
+
 // metrics.cc
 Task<> GetMetrics(const Call& call);
 
