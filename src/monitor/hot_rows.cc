@@ -52,12 +52,12 @@ std::deque<Sample> SamplesOf(Ring& ring) {
 
 void AddCandidates(const std::deque<Sample>& samples, Candidates& candidates) {
   const Clock::time_point now = Clock::now();
-  // A full ring has forgotten what came before its first sample.
-  const Clock::time_point since =
-      std::max(now - kWindow, samples.size() == kSamplesMax ? samples.front().time : Clock::time_point::min());
-  const double rate = kStride / std::chrono::duration<double>(now - since).count();
-  for (const Sample& sample : samples) {
-    if (sample.time < since) continue;
+  const auto first = std::ranges::lower_bound(samples, now - kWindow, {}, &Sample::time);
+  if (first == samples.end()) return;
+  // A few fresh samples say little of a rate, unless they have filled the ring.
+  const double least_seconds = samples.end() - first == kSamplesMax ? 0.001 : 1;
+  const double rate = kStride / std::max(least_seconds, std::chrono::duration<double>(now - first->time).count());
+  for (const Sample& sample : std::ranges::subrange(first, samples.end())) {
     Candidate& candidate = candidates[{sample.table, sample.row_hash}];
     if (candidate.evidence++ == 0) candidate.row = {sample.table, sample.row, sample.is_cut};
     (sample.access == RowAccess::kRead ? candidate.row.reads : candidate.row.writes) += rate;

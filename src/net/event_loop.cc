@@ -57,7 +57,10 @@ Detached EventLoop::Serve(Socket socket, monitor::Port& port, const Handler& han
       client.NoteClosing(Closing::kClientLeft, "the client left in the middle of a call");
     }
   } catch (const boost::system::system_error& failure) {
-    client.NoteClosing(Closing::kClientLeft, failure.what());
+    // A reset between calls, which is how many health checks end, loses nothing.
+    if (failure.code() != boost::asio::error::not_connected) {
+      client.NoteClosing(Closing::kClientLeft, failure.code().message());
+    }
   } catch (const Error& error) {
     client.NoteClosing(Closing::kFault, error.for_log());
   } catch (const std::exception& failure) {

@@ -3,6 +3,7 @@
 import re
 import socket
 import ssl
+import struct
 import subprocess
 
 import pytest
@@ -183,3 +184,11 @@ def test_a_close_has_its_reason(own):
     with RawConnection(own.port) as leaving:
         leaving.socket.sendall(leaving.request("get", {"table": "t", "tget": {"row": "r"}})[:-3])
     await_line(own, r"closed thrift connection .*\(client_left\)")
+
+
+def test_a_health_check_that_resets_its_connection_is_not_logged(own):
+    with Rest(own.admin_port) as checker:
+        checker.get("/health").expect(200)
+        checker.connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    own.stop()
+    assert "closed" not in own.log.read_text()

@@ -48,10 +48,14 @@ class Console:
         self.browser.find_element(By.TAG_NAME, "button").click()
 
     def text(self, selector: str) -> str:
-        return str(self.browser.execute_script("return document.querySelector(arguments[0])?.innerText ?? ''", selector))
+        return str(
+            self.browser.execute_script("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
+        )
 
     def lines(self, card: str) -> list[list[str]]:
-        script = "return [...document.querySelectorAll(arguments[0])].map((tr) => [...tr.cells].map((td) => td.innerText))"
+        script = (
+            "return [...document.querySelectorAll(arguments[0])].map((tr) => [...tr.cells].map((td) => td.innerText))"
+        )
         return list(self.browser.execute_script(script, f'[aria-label="{card}"] tbody tr'))
 
     def await_lines(self, card: str, expected: list[list[str]]) -> None:

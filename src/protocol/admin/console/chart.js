@@ -1,6 +1,23 @@
 /* global h, svg, update, card */
-/* exported Chart */
+/* exported Chart, linearAxis, logarithmicAxis */
 "use strict";
+
+// An axis for some positive values has round levels to mark, and says how far up a value lies.
+function linearAxis(values) {
+  const highest = Math.max(...values, 2);
+  const power = 10 ** Math.floor(Math.log10(highest));
+  const top = power * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((factor) => power * factor >= highest);
+  return { levels: [0, 1, 2, 3, 4].map((step) => (top * step) / 4), share: (value) => value / top };
+}
+
+function logarithmicAxis(values) {
+  const low = Math.floor(Math.log10(Math.min(...values)));
+  const decades = Math.floor(Math.log10(Math.max(...values))) + 1 - low;
+  return {
+    levels: Array.from({ length: decades + 1 }, (_, step) => Number(`1e${low + step}`)),
+    share: (value) => (Math.log10(value) - low) / decades,
+  };
+}
 
 // Lines over time. The legend has their latest values, or those under the pointer.
 class Chart {
@@ -14,9 +31,10 @@ class Chart {
   #pointer;
 
   // `series` has the label for each of a point's fields.
-  constructor(title, series, format) {
+  constructor(title, series, format, axisOf) {
     this.series = Object.entries(series);
     this.format = format;
+    this.axisOf = axisOf;
     this.element = card(title, this.#legend, this.#plot);
     const point = (x) => {
       this.#pointer = x;
@@ -26,12 +44,6 @@ class Chart {
     this.#plot.addEventListener("pointerleave", () => point(undefined));
   }
 
-  // A round number that four steps divide well.
-  static #ceiling(highest) {
-    const power = 10 ** Math.floor(Math.log10(highest));
-    return power * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((factor) => power * factor >= highest);
-  }
-
   draw(allPoints) {
     const { top, right, bottom, left } = Chart.MARGIN;
     const [end, floor] = [this.#plot.clientWidth - right, Chart.HEIGHT - bottom];
@@ -39,15 +51,14 @@ class Chart {
     const span =
       Chart.SPANS_SECONDS.find((seconds) => !(now - allPoints[0]?.time > seconds)) ?? Chart.SPANS_SECONDS.at(-1);
     const points = (this.#points = allPoints.filter(({ time }) => now - time <= span));
-    const highest = Math.max(0, ...points.flatMap((point) => this.series.map(([field]) => point[field] || 0)));
-    const ceiling = Chart.#ceiling(highest || 1);
+    const values = points.flatMap((point) => this.series.map(([field]) => point[field])).filter((value) => value > 0);
+    const axis = this.axisOf(values.length ? values : [1]);
     const x = (age) => end - ((end - left) * age) / span;
-    const y = (value) => floor - ((floor - top) * value) / ceiling;
+    const y = (value) => floor - (floor - top) * axis.share(value);
 
-    const levels = [0, 0.25, 0.5, 0.75, 1].map((share) => [
-      svg("line", { x1: left, x2: end, y1: y(share * ceiling), y2: y(share * ceiling) }),
-      highest > 0 &&
-        svg("text", { x: left - 8, y: y(share * ceiling) + 4, "text-anchor": "end" }, this.format(share * ceiling)),
+    const levels = axis.levels.map((level) => [
+      svg("line", { x1: left, x2: end, y1: y(level), y2: y(level) }),
+      values.length > 0 && svg("text", { x: left - 8, y: y(level) + 4, "text-anchor": "end" }, this.format(level)),
     ]);
     const ages = [span, span / 2, 0].map((age, index) =>
       svg(

@@ -1,4 +1,5 @@
-/* global h, update, link, card, grid, bar, count, size, duration, textOf, askJson, monitor, PROTOCOLS, Chart */
+/* global h, update, link, card, grid, bar, count, size, duration, textOf, askJson, monitor, PROTOCOLS */
+/* global Chart, linearAxis, logarithmicAxis */
 /* exported showOverview */
 "use strict";
 
@@ -11,6 +12,7 @@ function tiles({ now, recent }) {
       h("b", { class: isBad && "bad" }, value),
       h("span", {}, detail),
     );
+  const connections = now.total("cellar_connections", ({ port }) => port !== "admin");
   const perSecond = (name) => `${count(recent.rate(name))}/s`;
   return [
     tile("Requests", `${count(recent.requests())}/s`, `${perSecond("cellar_token_replays_total")} replayed`),
@@ -21,7 +23,7 @@ function tiles({ now, recent }) {
       `${perSecond("cellar_failed_conditions_total")} failed conditions`,
       recent.errors() > 0,
     ),
-    tile("Connections", count(now.total("cellar_connections")), `${count(now.total("cellar_scanners"))} scanners`),
+    tile("Connections", count(connections), `${count(now.total("cellar_scanners"))} scanners`),
     tile(
       "Memory",
       size(now.total("process_resident_memory_bytes")),
@@ -103,8 +105,8 @@ function storage({ now, recent }) {
 
 function showOverview(page) {
   const charts = [
-    new Chart("Requests per second", PROTOCOLS, count),
-    new Chart("Latency", { p50: "median", p99: "p99" }, duration),
+    new Chart("Requests per second", PROTOCOLS, count, linearAxis),
+    new Chart("Latency", { p50: "median", p99: "p99" }, duration, logarithmicAxis),
   ];
   const [top, busiest, hottest, shares, store] = [h("div", { class: "tiles" }), h("div"), h("div"), h("div"), h("div")];
   page.show(

@@ -30,7 +30,7 @@ function schemaCard({ enabled, durability, settings, families }) {
     listed(family.settings),
   ]);
   const columns = [["Family", "data"], "Versions", "Kept", ["Settings", "wide"]];
-  const aside = [badge(durability), stateBadge(enabled)];
+  const aside = [durability !== "USE_DEFAULT" && badge(durability), stateBadge(enabled)];
   return card("Schema", aside, grid(columns, rows), settings.length > 0 && note(listed(settings)));
 }
 
