@@ -62,7 +62,7 @@ void Spool::AppendToFile(std::string_view bytes) {
   if (!file_.is_open()) {
     std::string path = space_.directory + "/spool-XXXXXX";
     file_ = FileDescriptor(::mkostemp(path.data(), O_CLOEXEC));
-    if (!file_.is_open()) throw Error(Code::kUnavailable, "cannot create a spool file: {}", LastSystemError());
+    if (!file_.is_open()) throw Error(Code::kUnavailable, "cannot create a spool file: {}", Public(LastSystemError()));
     ::unlink(path.c_str());
   }
   if (file_bytes_ / kMiB != (file_bytes_ + bytes.size()) / kMiB) RequireDiskReserve(file_.get());
@@ -73,7 +73,7 @@ void Spool::AppendToFile(std::string_view bytes) {
 void Spool::WriteFile(size_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::pwrite(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (written < 0) throw Error(Code::kUnavailable, "cannot write a spool file: {}", LastSystemError());
+    if (written < 0) throw Error(Code::kUnavailable, "cannot write a spool file: {}", Public(LastSystemError()));
     bytes.remove_prefix(written);
     offset += written;
   }
@@ -111,7 +111,7 @@ void Spool::CloseFile() {
 Task<> Spool::ReadFile(size_t offset, std::span<char> out) const {
   return space_.pool.Run([this, offset, out] {
     if (::pread(file_.get(), out.data(), out.size(), static_cast<off_t>(offset)) != std::ssize(out)) {
-      throw Error(Code::kUnavailable, "cannot read a spool file: {}", LastSystemError());
+      throw Error(Code::kUnavailable, "cannot read a spool file: {}", Public(LastSystemError()));
     }
   });
 }

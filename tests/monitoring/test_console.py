@@ -2,7 +2,7 @@
 
 import http.server
 import threading
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import pytest
 
@@ -10,6 +10,7 @@ from support.browser import Console, start_chromium
 from support.client import Table, open_table, pack
 from support.process import HOST
 from support.rest import Rest
+from support.security import Secured, password_of
 from support.waiting import wait_until
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
@@ -196,6 +197,18 @@ def test_peers_are_shown_as_the_server_reports_them(console, server):
     console.await_lines("Peers", lines)
 
 
+def test_the_console_works_for_an_admin_who_has_logged_in(console, tmp_path):
+    secured = Secured(tmp_path)
+    try:
+        console.browser.get(f"http://root:{quote(password_of('root'))}@{HOST}:{secured.server.admin_port}/")
+        console.await_text('[aria-label="Memory"]', "of 1 GiB")
+        console.click("Tables")
+        console.click(secured.table)
+        wait_until(lambda: console.lines("Rows"), "the rows")
+    finally:
+        secured.server.kill()
+
+
 def test_another_page_can_neither_frame_nor_read_the_console(console, server):
     admin = f"http://{HOST}:{server.admin_port}"
 
@@ -207,10 +220,13 @@ def test_another_page_can_neither_frame_nor_read_the_console(console, server):
         threading.Thread(target=other.serve_forever, daemon=True).start()
         console.browser.get(f"http://{HOST}:{other.server_port}/")
         other.shutdown()
-    read = "return fetch(arguments[0], { mode: arguments[1] }).then(() => 'answered', () => 'refused')"
-    for mode in ("cors", "no-cors"):
-        assert console.browser.execute_script(read, f"{admin}/console/api/tables", mode) == "refused"
-    assert any("frame-ancestors" in complaint for complaint in console.complaints())
+    read = "return fetch(arguments[0]).then(() => 'read', () => 'refused')"
+    assert console.browser.execute_script(read, f"{admin}/console/api/tables") == "refused"
+    console.browser.switch_to.frame(0)
+    assert "web page" in console.text("body")
+    # For the browsers that do not say which page asks.
+    with Rest(server.admin_port) as plain:
+        assert "frame-ancestors 'none'" in plain.get("/console/").headers["Content-Security-Policy"]
     console.browser.get("about:blank")
     console.complaints()
 

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "engine/hbase/setback.h"
 #include "monitor/hot_rows.h"
 #include "monitor/tally.h"
 
@@ -14,6 +15,16 @@ TEST(ErrorForLog, ShowsOnlySizesAndWhatIsMarkedPublic) {
                     std::string("key"));
   EXPECT_STREQ(error.what(), "table 7 ff    value c {key}");
   EXPECT_EQ(error.for_log(), "table 7 ? ? ? {?}");
+}
+
+TEST(ErrorForLog, NamesHBasesExceptionButNotTheRowInIt) {
+  try {
+    std::rethrow_exception(hbase::FailureOf("org.apache.hadoop.hbase.NotServingRegionException", "row 'ann'"));
+  } catch (const hbase::Setback& setback) {
+    const Error error = setback.Causing(Code::kUnavailable, "gave up");
+    EXPECT_STREQ(error.what(), "gave up: NotServingRegionException: row 'ann'");
+    EXPECT_EQ(error.for_log(), "gave up: NotServingRegionException: ?");
+  }
 }
 
 TEST(Counter, LosesNothingWhenThreadsShareSlots) {

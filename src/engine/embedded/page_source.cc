@@ -30,7 +30,7 @@ void CheckRead(const rocksdb::Status& status, const Effort& effort) {
 void Check(const rocksdb::Status& status) {
   if (status.ok()) return;
   throw Error(status.IsCorruption() ? Code::kCorruption : Code::kUnavailable, "the store failed: {}",
-              status.ToString());
+              Public(status.ToString()));
 }
 
 bool ReadPage(rocksdb::DB& db, std::string_view key, bool cache_blocks, Effort& effort, rocksdb::PinnableSlice& page) {

@@ -103,7 +103,7 @@ void Store::Commit(PageBatch& batch, const Effort& effort) {
   if (const rocksdb::Status status = db().Write(options, &batch.entries); !status.ok()) {
     if (options.no_slowdown && status.IsIncomplete()) throw Pause();
     syncer_.Fail(status.ToString());
-    throw Error(Code::kOutcomeUnknown, "outcome unknown: the write could not be stored: {}", status.ToString());
+    throw Error(Code::kOutcomeUnknown, "outcome unknown: the write could not be stored: {}", Public(status.ToString()));
   }
   // A bulk load would push out the rows that are in use.
   constexpr size_t kCachedTailsMax = 8;

@@ -72,14 +72,14 @@ Task<> Cluster::Attempt(KnownTable& table, Action& action, Deadline deadline, bo
   } catch (const Setback& setback) {
     if (setback.kind() != Setback::Kind::kBusy) table.locations.Forget(location);
     if (setback.may_have_run() && action.writes() && !action.is_repeatable) {
-      throw Error(Code::kOutcomeUnknown, "HBase may or may not have applied the write: {}", setback.what());
+      throw setback.Causing(Code::kOutcomeUnknown, "HBase may or may not have applied the write");
     }
     is_alone = setback.kind() == Setback::Kind::kUnexplained;
     throw;
   } catch (const Error& error) {
     if (!submission.shares_failure) throw;
     is_alone = true;
-    throw Setback(Setback::Kind::kBusy, error.what());
+    throw Setback(Setback::Kind::kBusy, {}, error.what());
   }
 }
 

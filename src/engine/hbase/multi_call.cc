@@ -119,7 +119,7 @@ std::exception_ptr FailureOfCall(size_t writing_parts) {
   } catch (const Error& error) {
     const bool was_not_run = error.code() == Code::kUnsupported || error.code() == Code::kTooLarge;
     if (was_not_run || writing_parts == 0) return std::current_exception();
-    return std::make_exception_ptr(Setback(Setback::Kind::kUnexplained, error.what()));
+    return std::make_exception_ptr(Setback(Setback::Kind::kUnexplained, {}, error.what()));
   }
 }
 

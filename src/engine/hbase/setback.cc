@@ -69,6 +69,12 @@ std::string ReasonIn(std::string_view text, std::string_view java_class) {
 
 }  // namespace
 
+Error Setback::Causing(Code code, std::string_view outcome) const {
+  const std::string_view text = what();
+  if (text.size() == reason_bytes_) return {code, "{}: {}", Public(outcome), Public(text)};
+  return {code, "{}: {}{}", Public(outcome), Public(text.substr(0, reason_bytes_)), text.substr(reason_bytes_)};
+}
+
 std::exception_ptr FailureOf(std::string_view java_class, std::string_view text) {
   const std::string_view name = java_class.substr(java_class.rfind('.') + 1);
   const std::string reason = ReasonIn(text, java_class);
@@ -88,7 +94,7 @@ std::exception_ptr FailureOf(std::string_view java_class, std::string_view text)
   const auto* known = std::ranges::find(kMeanings, name, &Meaning::name);
   const std::variant<Kind, Code> meaning = known == kMeanings.end() ? Kind::kUnexplained : known->meaning;
   if (const Code* code = std::get_if<Code>(&meaning)) return std::make_exception_ptr(Error(*code, "{}", reason));
-  return std::make_exception_ptr(Setback(std::get<Kind>(meaning), fmt::format("{}: {}", ReasonIn(name, {}), reason)));
+  return std::make_exception_ptr(Setback(std::get<Kind>(meaning), ReasonIn(name, {}) + ": ", reason));
 }
 
 std::optional<Error> ErrorIn(const std::exception_ptr& failure) {

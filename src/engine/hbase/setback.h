@@ -18,13 +18,19 @@ class Setback : public Error {
     kUnexplained,  // The same, but the request itself may be to blame, so it is not worth many tries.
   };
 
-  Setback(Kind kind, std::string_view reason) : Error(Code::kUnavailable, "{}", reason), kind_(kind) {}
+  // The reason is logged. What may quote a row, as HBase's own messages do, belongs in the detail that follows it.
+  Setback(Kind kind, std::string_view reason, std::string_view detail = {})
+      : Error(Code::kUnavailable, "{}{}", Public(reason), detail), kind_(kind), reason_bytes_(reason.size()) {}
+
+  // The final failure that this has led to.
+  [[nodiscard]] Error Causing(Code code, std::string_view outcome) const;
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] bool may_have_run() const { return kind_ >= Kind::kInterrupted; }
 
  private:
   Kind kind_;
+  size_t reason_bytes_;
 };
 
 // A reply that was thrown away as it arrived.
