@@ -2,7 +2,8 @@
 
 namespace cellar::admin {
 
-// Every listener is bound before any is served, so only the engine can be unwell.
+// Every listener is bound before any is served, so only the embedded store can be unwell. A gateway does not ask its
+// cluster: all gateways would fail at once, even while only the master or one region is away.
 Task<> CheckHealth(const Call& call) {
   co_await call.services.schemas.ClusterId();
   call.response.SetText(200, "ok");
