@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "engine/hbase/cell_block.h"
 #include "engine/hbase/locations.h"
+#include "engine/hbase/row_selector.h"
+#include "model/filter/parse.h"
 
 namespace cellar::hbase {
 namespace {
@@ -26,6 +28,14 @@ TEST(CellBlock, CellsComeBackAsTheyWentIn) {
   EXPECT_EQ(first.cell.ttl_ms, 1500);
   EXPECT_EQ(TakeCell(row).cell.ttl_ms, std::nullopt);
   EXPECT_TRUE(row.empty());
+}
+
+TEST(RowSelector, ASelectedCellKeepsItsLifetime) {
+  std::string block;
+  AppendCell(block, "r", {"f", "q", 7, "one"}, CellType::kPut, 1500);
+  Selection selection;
+  selection.filter = ParseFilterLanguage("ValueFilter(=, 'regexstring:o')");
+  EXPECT_EQ(RowSelector(selection, false).Select(block), block);
 }
 
 TEST(CellBlock, ACellThatIsCutShortIsAnError) {

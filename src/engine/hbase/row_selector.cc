@@ -47,7 +47,9 @@ std::string RowSelector::Select(std::string_view candidates) {
   row_.Load(candidates);
   limits_.BeginRow();
   const auto copy = [&](auto& cells) {
-    for (; const CellView* cell = limits_.Peek(cells, row_); limits_.Pop(cells)) AppendCell(selected, key, *cell);
+    for (; const CellView* cell = limits_.Peek(cells, row_); limits_.Pop(cells)) {
+      AppendCell(selected, key, *cell, CellType::kPut, cell->ttl_ms);
+    }
   };
   if (filtered_) {
     filtered_->BeginRow(key);

@@ -70,7 +70,7 @@ struct ScanOptions {
   std::optional<TimeRange> time_range{};
   std::optional<std::string> filter{};
 
-  // Asks for Cell::ttl, which Cellar tells if there is no filter.
+  // Asks for Cell::ttl, which Cellar tells unless KeyOnlyFilter has emptied the cell.
   bool with_ttls = false;
 
   // How many rows are fetched, and held in memory, at a time.
