@@ -12,8 +12,10 @@ import pytest
 
 from support.client import Connection, Table, cells_of, column, noise, pack, unique_name
 from support.commands import Commands
-from support.process import MIB
+from support.process import HOST, MIB
 from support.proxy import DroppingProxy
+from support.stores import succeeds
+from support.waiting import wait_until
 
 PARTS = [*"=+-@'\"\\,;\t\r\n 1.aé\0\x1b\u202e\uff1d", "\\x41", "\r\n"]
 
@@ -68,6 +70,19 @@ def test_a_cell_keeps_its_own_lifetime(cellar: Commands, table: Table) -> None:
     assert [json.loads(text).get("ttl_ms") for text in exported.splitlines()[1:-1]] == [None, 3_600_000, None]
     cellar("import", copy, "-", stdin=exported.encode())
     assert cellar("export", copy).replace(copy, table.name) == exported
+    # HBase applies the first itself, and a gateway the second.
+    for test in ("!=, 'binary:x'", "=, 'regexstring:.'"):
+        assert cellar("export", table.name, "--filter", f"ValueFilter({test})") == exported
+
+
+def test_quotes_inside_a_field_of_tsv_are_text(cellar: Commands, table: Table) -> None:
+    text = b'id\tf:a\tf:b\nk\t5" disk\tsay "hi"\nl\t"two\nlines, 5"" wide"\tx\nm\t3"\t\n'
+    cellar("import", table.name, "-", "--format", "tsv", stdin=text)
+    assert table.contents() == {
+        "k": {"f:a": '5" disk', "f:b": 'say "hi"'},
+        "l": {"f:a": 'two\nlines, 5" wide', "f:b": "x"},
+        "m": {"f:a": '3"'},
+    }
 
 
 def test_spaces_after_the_separators_are_no_part_of_the_values(cellar: Commands, table: Table) -> None:
@@ -225,6 +240,23 @@ def test_an_export_over_a_bad_network_is_whole(server, cellar: Commands, table: 
             assert (first + export.stdout.read()).decode() == whole
         assert export.returncode == 0
         assert proxy.dropped > 0
+
+
+@pytest.mark.parametrize(("versions", "cell"), [(3, {"timestamp": 5}), (1, {}), (3, {})])
+def test_an_import_whose_reply_is_lost_stores_one_version(server, cellar: Commands, versions: int, cell: dict) -> None:
+    name = unique_name()
+    cellar("create", name, "f", "--versions", versions)
+    if versions > 1 and not cell:
+        succeeds("tokens", "enable", name, "--admin", f"{HOST}:{server.admin_port}")
+    with DroppingProxy(server.port) as proxy:
+        with subprocess.Popen(Commands(proxy.address).command("import", name, "-"), stdin=subprocess.PIPE) as running:
+            # A batch and a bit. The rest is sent only at the end of the input.
+            running.stdin.write(line("first", value="x" * 2 * MIB, **cell) + line("last", **cell))
+            running.stdin.flush()
+            wait_until(lambda: cellar("count", name) == "1\n", "the first batch")
+            proxy.drop_next(2)
+        assert (running.returncode, proxy.dropped) == (0, 2)
+    assert [len(row["cells"]) for row in cellar.json("scan", name, "--versions", 9)] == [1, 1]
 
 
 def peak_memory(command: list[str], report: Path) -> int:

@@ -20,13 +20,15 @@ Backoff BackoffFor(const ClientOptions& options) {
 // One write, through all its attempts.
 class PendingWrite {
  public:
-  PendingWrite(const std::string* table, const Session::Send& send) : table_(table), send_(send) {}
+  PendingWrite(const std::string* table, const Session::Send& send, bool is_idempotent)
+      : table_(table), send_(send), is_idempotent_(is_idempotent) {}
 
   void Attempt(Connection& connection) {
-    const bool takes_token = table_ != nullptr && connection.TakesTokens(*table_);
+    const bool takes_token = !is_idempotent_ && table_ != nullptr && connection.TakesTokens(*table_);
+    const bool needs_token = in_doubt_ && !is_idempotent_;
     // HBase's gateway may serve the same cluster as a Cellar, and would ignore the token.
-    if (in_doubt_ && !takes_token) Stop("the next server takes no tokens");
-    if (in_doubt_ && Clock::now() >= token_.expiry) Stop("the token's window has passed");
+    if (needs_token && !takes_token) Stop("the next server takes no tokens");
+    if (needs_token && Clock::now() >= token_.expiry) Stop("the token's window has passed");
     // While no attempt can have applied, a new token is as good as the last, and is dated afresh.
     if (takes_token && !in_doubt_) token_ = connection.NewToken();
     try {
@@ -36,7 +38,7 @@ class PendingWrite {
       if (failure.kind == Failure::kMistimed && in_doubt_) repeatable_ = false;
       if (failure.may_have_applied()) {
         in_doubt_ = true;
-        repeatable_ = takes_token;
+        repeatable_ = takes_token || is_idempotent_;
       }
       throw;
     }
@@ -53,6 +55,7 @@ class PendingWrite {
 
   const std::string* table_;
   const Session::Send& send_;
+  bool is_idempotent_;
   Token token_;
   bool in_doubt_ = false;  // Some attempt may have applied. Only an answer to a later one settles it; no error does.
   bool repeatable_ = true;
@@ -90,9 +93,9 @@ void Session::Retry(const std::function<void()>& attempt) const {
   }
 }
 
-void Session::Write(const std::string* table, const Send& send) {
+void Session::Write(const std::string* table, const Send& send, bool is_idempotent) {
   Backoff backoff = BackoffFor(options_);
-  PendingWrite write(table, send);
+  PendingWrite write(table, send, is_idempotent);
   while (true) {
     try {
       write.Attempt(*pool_.Acquire());

@@ -26,9 +26,9 @@ class Session {
   }
 
   // `send` makes one call, which carries the token unless that is empty. A schema change names no table, and so gets
-  // no token.
+  // no token. An idempotent write needs none to be repeated.
   using Send = std::function<void(Connection& connection, const std::string& token)>;
-  void Write(const std::string* table, const Send& send);
+  void Write(const std::string* table, const Send& send, bool is_idempotent = false);
 
  private:
   ClientOptions options_;

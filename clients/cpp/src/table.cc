@@ -33,6 +33,17 @@ Result Write(Session& session, const std::string& method, const std::string& tab
   return static_cast<Result>(std::move(result));
 }
 
+std::vector<wire::TPut> PutMessages(const std::vector<RowValues>& rows, const WriteOptions& options) {
+  std::vector<wire::TPut> puts;
+  puts.reserve(rows.size());
+  for (const RowValues& row : rows) {
+    WriteOptions own = options;
+    if (row.ttl) own.ttl = row.ttl;
+    puts.push_back(internal::PutMessage(row.row, row.values, own));
+  }
+  return puts;
+}
+
 std::vector<Row> GetAll(Session& session, const std::string& table, std::vector<wire::TGet> gets) {
   if (gets.empty()) return {};
   auto results = session.Read<std::vector<wire::TResult>>("getMultiple", table, gets);
@@ -95,15 +106,16 @@ void Table::Mutate(const std::string& row, const std::vector<Change>& changes, c
 }
 
 void Table::PutMany(const std::vector<RowValues>& rows, const WriteOptions& options) const {
+  if (!rows.empty()) Write<void>(*session_, "putMultiple", name_, PutMessages(rows, options));
+}
+
+void Table::PutIdempotent(const std::vector<RowValues>& rows, const WriteOptions& options) const {
   if (rows.empty()) return;
-  std::vector<wire::TPut> puts;
-  puts.reserve(rows.size());
-  for (const RowValues& row : rows) {
-    WriteOptions own = options;
-    if (row.ttl) own.ttl = row.ttl;
-    puts.push_back(internal::PutMessage(row.row, row.values, own));
-  }
-  Write<void>(*session_, "putMultiple", name_, std::move(puts));
+  const std::vector<wire::TPut> puts = PutMessages(rows, options);
+  const auto send = [&](Connection& connection, const std::string& /*token*/) {
+    connection.Call("putMultiple", name_, puts);
+  };
+  session_->Write(&name_, send, /*is_idempotent=*/true);
 }
 
 void Table::DeleteMany(const std::vector<std::string>& rows, const Deletion& what, const WriteOptions& options) const {

@@ -133,7 +133,11 @@ class Importer {
     if (arguments_.new_timestamps) KeepNewest(row, continues);
     last_key_ = row.row;
     meter_.Add(continues ? 0 : 1, input_.share_read());
-    if (!arguments_.check_only && !row.values.empty()) loader_.Add(std::move(row), line);
+    if (arguments_.check_only || row.values.empty()) return;
+    const bool is_idempotent = !keeps_versions_ || std::ranges::all_of(row.values, [](const ColumnValue& cell) {
+      return cell.timestamp.has_value();
+    });
+    loader_.Add(std::move(row), line, is_idempotent);
   }
 
   // Of a column's versions, which an export has side by side with the newest first.
@@ -156,7 +160,10 @@ class Importer {
   }
 
   void LearnFamilies(const std::vector<Family>& families) {
-    for (const Family& family : families) families_.insert(family.name);
+    for (const Family& family : families) {
+      families_.insert(family.name);
+      keeps_versions_ |= family.max_versions != 1;
+    }
   }
 
   void RequireTable() const {
@@ -190,6 +197,7 @@ class Importer {
   Client client_;
   bool exists_;
   std::set<std::string> families_;
+  bool keeps_versions_ = false;
   Loader loader_;
   Meter meter_;
   std::string last_key_;
@@ -199,6 +207,11 @@ class Importer {
 
 }  // namespace
 
-void Import(const Arguments& arguments) { Importer(arguments).Run(); }
+void Import(const Arguments& arguments) {
+  if (FormatOf(arguments) == Format::kJsonLines && (arguments.key_heading || arguments.family || arguments.delimiter)) {
+    throw std::invalid_argument("--key, --family and --delimiter are for CSV and TSV; name one with --format");
+  }
+  Importer(arguments).Run();
+}
 
 }  // namespace cellar::rows

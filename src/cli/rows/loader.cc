@@ -21,18 +21,19 @@ size_t BytesOf(const std::string& key, const ColumnValue& cell) {
 
 }  // namespace
 
-void Loader::Add(RowValues row, uint64_t line) {
+void Loader::Add(RowValues row, uint64_t line, bool is_idempotent) {
   size_t bytes = 0;
   auto rest = row.values.begin();
   for (auto cell = rest; cell != row.values.end(); ++cell) {
     if (bytes >= kWholeRowBytesMax) {
-      AddWhole({row.row, {std::move_iterator(rest), std::move_iterator(cell)}, row.ttl}, line, std::exchange(bytes, 0));
+      AddWhole({row.row, {std::move_iterator(rest), std::move_iterator(cell)}, row.ttl}, line, std::exchange(bytes, 0),
+               is_idempotent);
       rest = cell;
     }
     bytes += BytesOf(row.row, *cell);
   }
   row.values.erase(row.values.begin(), rest);
-  AddWhole(std::move(row), line, bytes);
+  AddWhole(std::move(row), line, bytes, is_idempotent);
 }
 
 Loader::Hidden Loader::Flush() {
@@ -41,7 +42,8 @@ Loader::Hidden Loader::Flush() {
   return hidden_;
 }
 
-void Loader::AddWhole(RowValues row, uint64_t line, size_t bytes) {
+void Loader::AddWhole(RowValues row, uint64_t line, size_t bytes, bool is_idempotent) {
+  gathered_.is_idempotent &= is_idempotent;
   gathered_.rows.push_back(std::move(row));
   gathered_.lines.push_back(line);
   gathered_.bytes += bytes;
@@ -76,7 +78,11 @@ void Loader::AwaitAllBut(size_t batches) {
 
 void Loader::Write(const Batch& batch) const {
   try {
-    table_.PutMany(batch.rows);
+    if (batch.is_idempotent) {
+      table_.PutIdempotent(batch.rows);
+    } else {
+      table_.PutMany(batch.rows);
+    }
   } catch (const Refused&) {
     // The refusal does not say which row it is about.
     for (size_t i = 0; i < batch.rows.size(); ++i) {

@@ -33,7 +33,8 @@ class Loader {
   // If it `reads_back`, it counts the hidden cells.
   Loader(Table table, bool reads_back) : table_(std::move(table)), reads_back_(reads_back) {}
 
-  void Add(RowValues row, uint64_t line);
+  // A row `is_idempotent` if writing it twice leaves the same versions as writing it once.
+  void Add(RowValues row, uint64_t line, bool is_idempotent);
   // Returns once all is stored.
   Hidden Flush();
 
@@ -42,9 +43,10 @@ class Loader {
     std::vector<RowValues> rows;
     std::vector<uint64_t> lines;
     size_t bytes = 0;
+    bool is_idempotent = true;
   };
 
-  void AddWhole(RowValues row, uint64_t line, size_t bytes);
+  void AddWhole(RowValues row, uint64_t line, size_t bytes, bool is_idempotent);
   void Send();
   void AwaitAllBut(size_t batches);
   // These run on another thread.

@@ -41,8 +41,8 @@ Column ColumnHeaded(const std::string& heading, const Arguments& arguments, cons
 SheetHeader::SheetHeader(std::vector<std::string> headings, const Arguments& arguments,
                          const std::set<std::string>& families)
     : exported_(headings.front() == kExportedKeyHeading), columns_(headings.size()) {
-  spaced_ =
-      std::all_of(headings.begin() + 1, headings.end(), [](const auto& heading) { return heading.starts_with(' '); });
+  spaced_ = !exported_ && std::all_of(headings.begin() + 1, headings.end(),
+                                      [](const auto& heading) { return heading.starts_with(' '); });
   for (std::string& heading : headings) {
     RequireUtf8(heading);
     if (exported_) {

@@ -11,6 +11,8 @@ namespace cellar::rows {
 namespace {
 
 constexpr const char* kBadQuotes = "a field with a quote in it must be in quotes, with that quote doubled";
+// UTF-8 never has it.
+constexpr unsigned char kNoByteOfText = 0xFF;
 
 }  // namespace
 
@@ -41,6 +43,12 @@ bool SheetRecords::ReadRecord() {
       return complete_;
     }
     if (!delimiter_ && !LearnDelimiter(line)) return true;
+    if (bytes == 0) {
+      // Google Sheets and databases quote nothing in TSV, so there a quote inside a field is only text.
+      const bool is_unquoted =
+          delimiter_ == '\t' && !line.starts_with('"') && line.find("\t\"") == std::string_view::npos;
+      ::csv_set_quote(&parser_, is_unquoted ? kNoByteOfText : '"');
+    }
     bytes += line.size();
     if (bytes > Input::kLineBytesMax) throw std::invalid_argument("a quote is never closed, or the record is too long");
     ::csv_set_delim(&parser_, *delimiter_);

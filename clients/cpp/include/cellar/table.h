@@ -43,6 +43,9 @@ class Table {
 
   // A batch is one call, within the server's limit on a request. One that throws may have written some of its rows.
   void PutMany(const std::vector<RowValues>& rows, const WriteOptions& options = {}) const;
+  // For rows that may be written twice without harm, as when every value has its timestamp. It is retried without
+  // tokens, which spares the server a record for each row.
+  void PutIdempotent(const std::vector<RowValues>& rows, const WriteOptions& options = {}) const;
   void DeleteMany(const std::vector<std::string>& rows, const Deletion& what, const WriteOptions& options = {}) const;
 
   // These return whether the column held `expected`, and so the write applied. std::nullopt expects no value.
