@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/error.h"
+#include "cli/rows/grid.h"
+#include "cli/rows/text.h"
 #include "net/http_client.h"
 #include "net/http_target.h"
 #include "service/keys/bucket_props.h"
@@ -36,25 +38,23 @@ void ListBucketTypes(const Remote& admin) {
   const boost::json::value types = boost::json::parse(AskAdmin(admin, "GET", "/bucket-types", 200));
   for (const boost::json::key_value_pair& type : types.as_object()) {
     const BucketProps props = BucketProps::Of(type.value().as_object());
-    fmt::print("{}\t{}\n", std::string_view(type.key()), props.datatype ? NameOf(*props.datatype) : "object");
+    fmt::print("{}\t{}\n", rows::Printable(type.key()), props.datatype ? NameOf(*props.datatype) : "object");
   }
 }
 
 void ListSites(const Remote& admin) {
   const boost::json::value status = boost::json::parse(AskAdmin(admin, "GET", "/sites", 200));
-  const auto text = [](const boost::json::value& field) {
-    return field.is_string() ? std::string(field.get_string())
-           : field.is_null() ? "-"
-                             : fmt::format("{:.3f}s", field.to_number<double>());
+  const auto text = [](const boost::json::value& field) -> std::string {
+    if (field.is_string()) return rows::Printable(field.get_string());
+    return field.is_null() ? "-" : fmt::format("{:.3f}s", field.to_number<double>());
   };
-  const auto print = [](const auto&... fields) { fmt::print("{:<12} {:<16}  {:<21} {:<12} {}\n", fields...); };
-  print("NAME", "ID", "ADDRESS", "STATE", "LAG");
-  print(text(status.at("site")), text(status.at("id")), admin.address.text(), "this site", "-");
+  rows::Grid grid({"NAME", "ID", "ADDRESS", "STATE", "LAG", "PROBLEM"});
+  grid.Add({text(status.at("site")), text(status.at("id")), admin.address.text(), "this site", "-", "-"});
   for (const boost::json::value& peer : status.at("peers").as_array()) {
-    print(text(peer.at("name")), text(peer.at("id")), text(peer.at("address")), text(peer.at("state")),
-          text(peer.at("lag_seconds")));
-    if (!peer.at("problem").is_null()) fmt::print("  {}\n", text(peer.at("problem")));
+    grid.Add({text(peer.at("name")), text(peer.at("id")), text(peer.at("address")), text(peer.at("state")),
+              text(peer.at("lag_seconds")), text(peer.at("problem"))});
   }
+  grid.Finish();
 }
 
 void RetireSite(const Remote& admin, std::string_view site) {

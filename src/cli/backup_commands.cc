@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "cli/admin_commands.h"
 #include "cli/progress.h"
+#include "cli/rows/grid.h"
+#include "cli/rows/text.h"
 #include "engine/embedded/backup_directory.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/embedded/maintenance.h"
@@ -90,16 +92,16 @@ void BackUpStoppedStore(const fs::path& data, const fs::path& backups, std::opti
 }
 
 void ListBackups(const fs::path& backups) {
-  constexpr const char* kLine = "{:<6} {:<20} {:>15}  {}\n";
-  const std::vector<Backup> all = BackupDirectory(backups, Access::kList).List();
-  fmt::print(kLine, "ID", "TAKEN", "BYTES", "STORE");
-  for (const Backup& backup : all) {
+  rows::Grid grid({"ID", "TAKEN", "BYTES", "STORE"});
+  for (const Backup& backup : BackupDirectory(backups, Access::kList).List()) {
     if (backup.is_damaged) {
-      fmt::print("{:<6} damaged\n", backup.id);
+      grid.Add({std::to_string(backup.id), "damaged"});
     } else {
-      fmt::print(kLine, backup.id, TimeOf(backup), backup.bytes, backup.cluster_id);
+      grid.Add({std::to_string(backup.id), TimeOf(backup), std::to_string(backup.bytes),
+                rows::Printable(backup.cluster_id)});
     }
   }
+  grid.Finish();
 }
 
 void VerifyBackups(const fs::path& backups, std::optional<uint32_t> id) {

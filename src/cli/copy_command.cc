@@ -35,6 +35,11 @@ std::unique_ptr<Engine> OpenExisting(const StoreName& name, const CopyOptions& o
 StoreName ParseStoreName(std::string_view text) {
   if (text.find("://") != std::string_view::npos) return hbase::ParseClusterUrl(text);
   if (text.empty()) throw Error(Code::kInvalidArgument, "name a data directory or a cluster");
+  // Otherwise a mistyped cluster would become a new directory, and the copy a success.
+  if (text.substr(0, text.find('/')).find(':') != std::string_view::npos) {
+    throw Error(Code::kInvalidArgument, "{} needs zk:// or rpc:// in front if it is a cluster, or ./ if a directory",
+                Quoted(text));
+  }
   return std::filesystem::path(text);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/error.h"
+#include "base/scalars.h"
 #include "cli/secret.h"
 
 namespace cellar {
@@ -29,6 +30,19 @@ CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::
     std::ranges::for_each(all, each);
   };
   return command.add_option_function<std::vector<std::string>>(name, add, about)->delimiter(',');
+}
+
+CLI::Validator Between(int64_t least, int64_t most) {
+  const auto rewrite = [least, most](std::string& text) -> std::string {
+    try {
+      const int64_t number = ParseNumber("it", text);
+      text = std::to_string(number);
+      return number < least || number > most ? fmt::format("it must be from {} to {}", least, most) : "";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+  return {rewrite, ""};
 }
 
 void AddCredentials(CLI::App& command, const std::string& prefix, net::Credentials& credentials) {

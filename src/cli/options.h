@@ -16,6 +16,9 @@ CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::st
 // The same for one that may be given many times.
 CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& about,
                          const OptionParser& parse);
+// For transform(). In decimal only: CLI11 would read 010 as eight, take nothing for zero, and cut a number that is too
+// large down to size.
+CLI::Validator Between(int64_t least, int64_t most);
 
 // CELLAR_RIAK_HTTP for riak-http.
 std::string VariableOf(const std::string& option_name);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/scalars.h"
+#include "cli/exit.h"
 #include "cli/options.h"
 #include "cli/rows/commands.h"
 
@@ -16,18 +17,25 @@ constexpr const char* kFooter =
 Exits with 0 if done, 1 if refused, 2 for a wrong use, 3 if `get` finds nothing, 4 if the server
 is unavailable, and 5 if a write may or may not have been applied.)";
 
-// In decimal only: CLI11 would read 010 as eight, and cut a number that is too large down to size.
 template <typename Integer, typename Target>
 CLI::Option* AddNumber(CLI::App& command, const std::string& name, const std::string& about, Target& target,
                        Integer least) {
-  const auto set = [&target, least](const std::string& text) {
-    const int64_t number = ParseNumber("it", text);
-    if (number < least || !std::in_range<Integer>(number)) {
-      throw Error(Code::kInvalidArgument, "it must be from {} to {}", least, std::numeric_limits<Integer>::max());
+  const auto set = [&target](const std::string& text) { target = static_cast<Integer>(ParseNumber("it", text)); };
+  return AddParsed(command, name, about, set)
+      ->transform(Between(least, std::numeric_limits<Integer>::max()))
+      ->type_name("N");
+}
+
+// CLI11 takes a word in brackets for a list of words. `delete TABLE ROW []` would name no column, and so the whole row.
+CLI::Option* AddColumns(CLI::App& command, const std::string& name, const std::string& about, Arguments& arguments) {
+  const auto refuse_list = [](const std::string& word) {
+    if (word.starts_with('[') && word.ends_with(']')) {
+      throw CommandFailure(Exit::kUsage,
+                           Quoted(word) + R"( is in brackets; if they are meant, write the first as \x5b)");
     }
-    target = static_cast<Integer>(number);
+    return std::string();
   };
-  return AddParsed(command, name, about, set)->type_name("N");
+  return command.validate_positionals()->add_option(name, arguments.columns, about)->check(refuse_list);
 }
 
 CLI::Option* AddText(CLI::App& command, const std::string& name, const std::string& about,
@@ -92,7 +100,7 @@ void AddFormat(CLI::App& command, Arguments& arguments) {
 }
 
 void DeclareCreate(CLI::App& command, Arguments& arguments) {
-  command.add_option("family", arguments.columns, "The names of its families")->required();
+  AddColumns(command, "family", "The names of its families", arguments)->required();
   AddNumber(command, "--versions", "How many versions each column keeps, if not 1", arguments.versions, 1);
   AddNumber(command, "--ttl", "Cells expire after this long", arguments.ttl_seconds, 1)->type_name("SECONDS");
   command.add_option("--set", arguments.settings, "Another setting of the families, such as MIN_VERSIONS=1")
@@ -107,14 +115,14 @@ void DeclareDrop(CLI::App& command, Arguments& arguments) {
 
 void DeclareGet(CLI::App& command, Arguments& arguments) {
   AddRow(command, arguments);
-  command.add_option("column", arguments.columns, "Only these")->type_name("FAMILY[:QUALIFIER]");
+  AddColumns(command, "column", "Only these", arguments)->type_name("FAMILY[:QUALIFIER]");
   AddCellChoice(command, arguments);
   AddShowing(command, arguments);
 }
 
 void DeclarePut(CLI::App& command, Arguments& arguments) {
   AddRow(command, arguments);
-  command.add_option("cell", arguments.columns, "Written together")->type_name("FAMILY:QUALIFIER=VALUE")->required();
+  AddColumns(command, "cell", "Written together", arguments)->type_name("FAMILY:QUALIFIER=VALUE")->required();
   AddView(command, arguments, "How the values are given");
   AddNumber(command, "--timestamp", "Instead of the server's clock", arguments.timestamp, int64_t{0})->type_name("MS");
   AddNumber(command, "--ttl", "The cells expire after this long", arguments.ttl_seconds, 1)->type_name("SECONDS");
@@ -122,7 +130,7 @@ void DeclarePut(CLI::App& command, Arguments& arguments) {
 
 void DeclareDelete(CLI::App& command, Arguments& arguments) {
   AddRow(command, arguments);
-  command.add_option("column", arguments.columns, "Only these, and not the whole row")->type_name("FAMILY[:QUALIFIER]");
+  AddColumns(command, "column", "Only these, and not the whole row", arguments)->type_name("FAMILY[:QUALIFIER]");
   AddNumber(command, "--timestamp", "Only the columns' version with this timestamp", arguments.timestamp, int64_t{0})
       ->type_name("MS");
 }

@@ -41,7 +41,7 @@ void AddHBase(CLI::App& command, ServeOptions& options) {
       AddParsed(command, "--hbase", "Be a gateway to this HBase cluster, and store nothing", set_url)
           ->type_name("zk://HOST:PORT[,...][/ROOT]|rpc://HOST:PORT[,...]");
   command.add_option("--hbase-timeout", options.hbase_timeout, "Seconds for which a call waits for the cluster")
-      ->check(CLI::Range(1, 3600).description(""))
+      ->transform(Between(1, 3600))
       ->type_name("SECONDS")
       ->default_val(30)
       ->needs(cluster);
@@ -81,7 +81,7 @@ void AddSites(CLI::App& command, ServeOptions& options) {
   AddRepeated(command, "--peer", "Another site's admin port; give one for each", add_peer)->type_name("HOST:PORT");
   command
       .add_option("--compare-every", options.compare_every, "Seconds between comparisons of all keys with each peer")
-      ->check(CLI::Range(1, 30 * 86400).description(""))
+      ->transform(Between(1, 30 * 86400))
       ->type_name("SECONDS")
       ->default_val(600);
   AddCredentials(command, "peer-", options.peer_credentials);
@@ -110,15 +110,15 @@ void AddServeCommand(CLI::App& app, std::function<void(const ServeOptions&)> ser
       ->type_name("SIZE")
       ->default_val("1GiB");
   command.add_option("--scanner-timeout", options->scanner_timeout, "Seconds after which an idle scanner expires")
-      ->check(CLI::Range(1, 86400).description(""))
+      ->transform(Between(1, 86400))
       ->type_name("SECONDS")
       ->default_val(300);
   command.add_option("--token-window", options->token_window, "Seconds for which a retry token is remembered")
-      ->check(CLI::Range(1, 7 * 86400).description(""))
+      ->transform(Between(1, 7 * 86400))
       ->type_name("SECONDS")
       ->default_val(kDefaultTokenWindow.count());
   command.add_option("--slow-ms", options->slow_time, "Log the requests that take this many milliseconds or more")
-      ->check(CLI::Range(0, 86'400'000).description(""))
+      ->transform(Between(0, 86'400'000))
       ->type_name("MS")
       ->default_val(1000);
   AddAnnouncing(command, *options);

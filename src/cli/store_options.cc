@@ -22,7 +22,7 @@ CLI::App& AddOnBackups(CLI::App& parent, const std::string& name, const std::str
 }
 
 CLI::Option* AddId(CLI::App& command, const std::string& about, BackupOptions& options) {
-  return command.add_option("--id", options.id, about)->type_name("ID");
+  return command.add_option("--id", options.id, about)->transform(Between(1, UINT32_MAX))->type_name("ID");
 }
 
 void AddBackupCommands(CLI::App& app) {
@@ -35,9 +35,9 @@ void AddBackupCommands(CLI::App& app) {
   CLI::Option* const to =
       backup.add_option("--to", options->backups, "Where its backups go; a running server uses its own --backups");
   to->type_name("DIR")->needs(data);
-  data->needs(to)->excludes("--admin");
+  data->needs(to);
   backup.add_option("--keep", options->keep, "Then delete all but this many newest backups of the store")
-      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->transform(Between(1, 1'000'000))
       ->type_name("COUNT");
   backup.callback([options, &backup, data] {
     if (!backup.get_subcommands().empty()) return;
@@ -81,7 +81,7 @@ void AddCopyCommand(CLI::App& app) {
       copy.add_flag("--abandon")->description("Empty the tables of an unfinished copy, and forget it");
   abandon->excludes(from, table, data_types);
   copy.add_option("--hbase-timeout", options->hbase_timeout, "Seconds for which a call waits for a cluster")
-      ->check(CLI::Range(1, 3600).description(""))
+      ->transform(Between(1, 3600))
       ->type_name("SECONDS")
       ->default_val(60);
   copy.callback([options, from, abandon] {

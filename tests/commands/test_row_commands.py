@@ -106,6 +106,7 @@ def cities(server) -> str:
     [
         ([], "a1 a2 b1 c1"),
         (["--prefix", "a"], "a1 a2"),
+        (["--prefix=", "--stop=b"], "a1 a2"),
         (["--start", "a2", "--stop", "c1"], "a2 b1"),
         (["--limit", "3"], "a1 a2 b1"),
         (["--limit", "0"], ""),
@@ -134,13 +135,32 @@ def test_a_reversed_scan(cellar: Commands, cities: str) -> None:
         ["put", "r", "f:a=1.5", "--as", "int64"],
         ["incr", "r", "f:a", "9223372036854775808"],
         ["delete", "a1", "--timestamp", "1"],
+        ["delete", "a1", "[]"],
+        ["delete", "a1", "++"],
+        ["delete", "a1", "--timestamp=", "f:age"],
+        ["put", "r", "[f:a=1,f:b=2]"],
+        ["import", "-", "--key", "id"],
         ["scan", "--versions", "0"],
+        ["scan", "--versions", "4294967297"],
         ["scan", "--as", "octal"],
     ],
 )
 def test_a_wrong_use_exits_with_2_and_changes_nothing(cellar: Commands, cities: str, arguments: list[str]) -> None:
     cellar.fails(2, arguments[0], cities, *arguments[1:])
     assert list(cellar.values(cities)) == ["a1", "a2", "b1", "c1"]
+
+
+def test_odd_words_are_keys_and_values_too(cellar: Commands, table: Table) -> None:
+    keys = ["++", "--prefix=", "-x", "[]", "[a,b]", "scan"]
+    for key in keys:
+        cellar("put", table.name, "--", key, f"f:a={key}")
+    assert table.contents() == {key: {"f:a": key} for key in keys}
+
+
+def test_a_mistyped_name_is_named(cellar: Commands) -> None:
+    assert "scna" in cellar.fails(2, "scna")
+    assert subprocess.run([BINARY], timeout=120).returncode == 2
+    assert re.fullmatch(r"cellar: TableNotFoundException: [^;]*typo[^;]*", cellar.fails(1, "scan", "typo"))
 
 
 def test_a_server_that_is_down_exits_with_4(launch: Launch) -> None:

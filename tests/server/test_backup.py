@@ -216,3 +216,11 @@ def test_a_failed_backup_is_reported_and_the_server_goes_on(live: Server, backup
     assert "cannot create" in fails("backup", "--admin", f"{HOST}:{live.admin_port}")
     backups.unlink()
     assert "took backup 1" in back_up(live)
+
+
+def test_ids_are_decimal_and_a_stopped_store_needs_no_admin_port(stopped: Path, backups: Path, monkeypatch) -> None:
+    monkeypatch.setenv("CELLAR_ADMIN", f"{HOST}:0")
+    assert "took backup 2" in succeeds("backup", "--data", stopped, "--to", backups)
+    assert "no backup 10 " in fails("backup", "delete", backups, "--id", "010")
+    # As from a variable that is not set.
+    assert cellar("backup", "verify", backups, "--id", "").returncode == 2

@@ -26,7 +26,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(launch: Launch, tmp_path: 
     assert token_window(launch) == 1000
     monkeypatch.setenv("CELLAR_TOKEN_WINDOW", "20")
     assert token_window(launch) == 20
-    assert token_window(launch, "--token-window", "30") == 30
+    assert token_window(launch, "--token-window", "030") == 30
 
 
 @pytest.mark.parametrize(

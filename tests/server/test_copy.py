@@ -126,3 +126,9 @@ def test_a_row_larger_than_its_memory_is_copied(launch: Launch, tmp_path: Path) 
     outcome = cellar("copy", "--from", server.data, "--to", tmp_path / "data", prefix=PEAK_MEMORY)
     assert " 1 rows, 400 cells" in outcome.stdout
     assert int(outcome.stdout.split()[-1]) * 1024 < 300 * MIB
+
+
+def test_a_cluster_without_its_scheme_is_not_taken_for_a_directory(tmp_path: Path) -> None:
+    refused = cellar("copy", "--from", tmp_path, "--to", "localhost:2181/hbase")
+    assert refused.returncode == 2
+    assert "zk://" in refused.stderr

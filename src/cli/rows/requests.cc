@@ -1,6 +1,7 @@
 #include "cli/rows/requests.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/strip.h>
 
 #include "cli/rows/text.h"
 
@@ -94,7 +95,9 @@ void Run(Command command, const Arguments& arguments) {
   try {
     command(arguments);
   } catch (const client::Error& error) {
-    throw CommandFailure(ExitOf(error), Printable(error.what()));
+    // That advice is for programs.
+    const std::string reason(absl::StripSuffix(error.what(), "; the scanner has failed, so open a new one"));
+    throw CommandFailure(ExitOf(error), Printable(reason));
   } catch (const std::invalid_argument& error) {
     throw CommandFailure(Exit::kUsage, error.what());
   }
