@@ -34,6 +34,15 @@ bool SendNext(Conversation& conversation) {
   return true;
 }
 
+// Gives those of `events` that are ready. With nothing left to send, silence is a failure.
+std::span<const epoll_event> AwaitReplies(const FileDescriptor& epoll, std::span<epoll_event> events, bool can_send) {
+  constexpr int kTimeoutMs = std::chrono::milliseconds(kStallLimit).count();
+  const int ready = epoll_wait(epoll.get(), events.data(), static_cast<int>(events.size()), can_send ? 1 : kTimeoutMs);
+  if (ready < 0 && errno == EINTR) return {};
+  if (Checked(ready, "epoll_wait") == 0 && !can_send) throw std::runtime_error("the server stopped answering");
+  return events.first(static_cast<size_t>(ready));
+}
+
 // Sends until the deadline, then waits for the calls in flight so that totals can be checked exactly. Calls fall due
 // one `interval` apart, and those that a stall has held up are made up for.
 Latencies Drive(std::span<Conversation> conversations, Clock::duration interval, Clock::time_point deadline) {
@@ -53,15 +62,10 @@ Latencies Drive(std::span<Conversation> conversations, Clock::duration interval,
   };
   send_what_is_due(due);
 
-  constexpr int kTimeoutMs = std::chrono::milliseconds(kStallLimit).count();
   Latencies latencies;
   std::vector<epoll_event> events(conversations.size());
   while (in_flight > 0 || !idle.empty()) {
-    const int timeout_ms = idle.empty() ? kTimeoutMs : 1;
-    const int ready = epoll_wait(epoll.get(), events.data(), static_cast<int>(events.size()), timeout_ms);
-    if (ready < 0 && errno == EINTR) continue;
-    if (Checked(ready, "epoll_wait") == 0 && idle.empty()) throw std::runtime_error("the server stopped answering");
-    for (const epoll_event& event : std::span(events).first(static_cast<size_t>(ready))) {
+    for (const epoll_event& event : AwaitReplies(epoll, events, !idle.empty())) {
       Conversation& conversation = *static_cast<Conversation*>(event.data.ptr);
       const std::optional<std::string_view> reply = conversation.connection.Receive();
       if (!reply) continue;

@@ -10,7 +10,7 @@ namespace cellar::monitor {
 // A small number that stays the same for the calling thread.
 inline size_t ThreadNumber() {
   static std::atomic<size_t> threads = 0;
-  thread_local const size_t number = threads++;
+  thread_local size_t number = threads++;
   return number;
 }
 

@@ -197,6 +197,13 @@ def test_peers_are_shown_as_the_server_reports_them(console, server):
     console.await_lines("Peers", lines)
 
 
+def test_a_live_peer_is_shown(console, launch):
+    eu = launch("--site", "eu", embedded=True)
+    address = f"{HOST}:{eu.admin_port}"
+    console.open(launch("--site", "us", "--peer", address, embedded=True), page_of("peers"))
+    wait_until(lambda: [line[:3] for line in console.lines("Peers")] == [["eu", address, "streaming"]], "the peer")
+
+
 def test_the_console_works_for_an_admin_who_has_logged_in(console, tmp_path):
     secured = Secured(tmp_path)
     try:

@@ -6,6 +6,7 @@ import pytest
 
 from support import riak_pb
 from support.client import CallError, Connection, noise, open_table, token, tput, unique_name
+from support.data_types import Key
 from support.metrics import Metrics
 from support.process import MIB, REPOSITORY, hbase_url
 from support.raw import RawConnection
@@ -116,8 +117,14 @@ def test_failed_conditions_and_token_replays(own, bucket):
     with Riak(own.riak_http_port) as riak:
         for _ in range(2):
             riak.post(f"/types/counters/buckets/{bucket}/datatypes/k", {"increment": 1}, idempotency_key=bucket)
+        for status in (204, 412):
+            riak.put(f"/buckets/{bucket}/keys/k", "v", if_none_match="*").expect(status)
+        register = Key(riak, "registers")
+        unwritten = register.context()
+        for status in (204, 409):
+            register.send({"assign": "v", "context": unwritten}).expect(status)
     metrics = Metrics(own)
-    assert metrics.total("cellar_failed_conditions_total") == 3
+    assert metrics.total("cellar_failed_conditions_total") == 5
     assert metrics.total("cellar_token_replays_total") == 3
 
 

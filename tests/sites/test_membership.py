@@ -164,6 +164,14 @@ def test_lag_and_state_are_in_the_metrics_and_the_status(pair):
     assert "cellar site retire" in check["fix"]
 
 
+def test_a_peer_that_was_down_at_the_start_has_a_growing_lag(pair):
+    eu, us, _ = pair
+    us.server.stop()
+    eu.server.restart()
+    first = eu.await_peer("us", "unreachable")["lag_seconds"]
+    assert eu.await_peer("us", "unreachable")["lag_seconds"] > first
+
+
 def test_a_peer_that_is_no_site_is_named_as_such(site, launch):
     plain = launch()
     for port, hint in [(plain.admin_port, "--site"), (plain.riak_http_port, "admin port")]:

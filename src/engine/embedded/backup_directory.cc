@@ -172,7 +172,8 @@ Backup BackupDirectory::Take(Store& store, const Watcher& watcher) {
   options.flush_before_backup = true;
   uint64_t copied = 0;
   options.progress_callback = [&] {
-    if (!watcher(copied += kWatchedBytes)) writer_->StopBackup();
+    copied += kWatchedBytes;
+    if (!watcher(copied)) writer_->StopBackup();
   };
   WholeLogs db(store.db());
   rocksdb::BackupID id = 0;

@@ -7,6 +7,7 @@
 #include "crdt/codec.h"
 #include "crdt/object.h"
 #include "crdt/update.h"
+#include "monitor/outcomes.h"
 
 namespace cellar {
 namespace {
@@ -133,6 +134,7 @@ Task<DataTypes::Outcome> DataTypes::Update(const Target& target, const Request& 
   };
   std::string reply = co_await store_.Change(target.row, std::move(columns), decide, Durability::kSync, request.token);
   for (const Sweeper::Field& field : removed) co_await sweeper_.Sweep(target.row, field);
+  if (reply.empty()) monitor::failed_conditions.Add();
   co_return Outcome{!reply.empty(), std::move(reply)};
 }
 

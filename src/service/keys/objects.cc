@@ -10,6 +10,7 @@
 #include "crdt/object.h"
 #include "crdt/update.h"
 #include "model/limits.h"
+#include "monitor/outcomes.h"
 #include "service/keys/description.h"
 #include "service/keys/object_reads.h"
 
@@ -89,6 +90,7 @@ class Attempt {
     const std::string reply =
         co_await store.Change(row, KeyStore::HeadColumn(), decide, Durability::kSync, write_.token);
     verdict = static_cast<Verdict>(reply.front());
+    if (verdict != Verdict::kDone && !write_.precondition.empty()) monitor::failed_conditions.Add();
     decider_id = ReadBigEndian<uint64_t>(std::string_view(reply).substr(1));
   }
 

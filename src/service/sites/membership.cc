@@ -92,6 +92,9 @@ void Membership::Publish() {
   HostSite::Standing now{IdOf(book_), book_.epoch(), book_.shared_epoch(), settings_.dials || HasPeers(book_)};
   for (const pb::Member& member : book_.members()) {
     if (member.neighbourhood() != 0) now.neighbours.push_back(member.id());
+    const News latest{member.report().at().tick(), runtime_.Now()};
+    News& news = news_.try_emplace(member.id(), latest).first->second;
+    if (news.tick != latest.tick) news = latest;
   }
   if (!HasPeers(book_)) {
     peers_known_at_.reset();

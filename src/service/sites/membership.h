@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -47,6 +48,8 @@ class Membership {
   [[nodiscard]] bool MaySendTo(uint64_t site) const;
   // By then every server of the store has seen a change of the book.
   [[nodiscard]] Duration grace() const;
+  // For how long no new report of a member has come, as far as this server has seen.
+  [[nodiscard]] Duration SilenceOf(uint64_t site) const { return runtime_.Now() - news_.at(site).at; }
   // Why the site has stopped replicating for good, or empty.
   [[nodiscard]] const std::string& halt() const { return halt_; }
 
@@ -72,6 +75,11 @@ class Membership {
   bool is_refreshing_ = false;
   std::optional<Time> peers_known_at_;
   std::string halt_;
+  struct News {
+    uint64_t tick;
+    Time at;
+  };
+  std::map<uint64_t, News> news_;
 
   // After a start, nothing is exchanged until each neighbour has said that the store is not an old one, or has had its
   // time to. Writes wait too, unless the epoch is new.

@@ -11,10 +11,12 @@ namespace cellar::sites {
 namespace {
 
 using State = PeerStatus::State;
+using Seconds = std::chrono::duration<double>;
 
 // Greetings in a round, after a failure, and while the site is not yet ready to exchange keys.
 constexpr int kRetriesPerRound = 4;
 constexpr int kHurriedPerRound = 20;
+constexpr int kSilentRounds = 60;
 
 }  // namespace
 
@@ -98,7 +100,11 @@ void Neighbours::NoteChanges(const std::vector<std::string>& rows, bool is_compl
 
 PeerStatus Neighbours::StatusOf(const pb::Member& member) {
   PeerStatus status{IdText(member.id()), member.name()};
-  status.state = member.neighbourhood() == 0 ? State::kIndirect : State::kUnreachable;
+  const Duration silence = context_.membership.SilenceOf(member.id());
+  // Another server of this site may be its neighbour, or other sites pass its reports on.
+  const bool is_near = member.neighbourhood() != 0 && (!context_.settings.is_shared || couriers_.contains(member.id()));
+  status.state = is_near || silence > kSilentRounds * context_.settings.round ? State::kUnreachable : State::kIndirect;
+  status.lag_seconds = Seconds(silence).count();
   for (const Contact& contact : contacts_) {
     if (contact.site != member.id() || contact.link->address().empty()) continue;
     status.address = contact.link->address();
@@ -107,8 +113,7 @@ PeerStatus Neighbours::StatusOf(const pb::Member& member) {
   }
   if (const auto found = couriers_.find(member.id()); found != couriers_.end()) {
     Courier& courier = found->second;
-    if (const std::optional<Duration> lag = courier.lag())
-      status.lag_seconds = std::chrono::duration<double>(*lag).count();
+    if (const std::optional<Duration> lag = courier.lag(); lag && is_near) status.lag_seconds = Seconds(*lag).count();
     status.queued_keys = courier.sender().backlog().size();
     if (courier.peer().is_linked()) {
       const bool is_streaming = !courier.is_catching_up() && context_.membership.MaySendTo(member.id());

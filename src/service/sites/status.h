@@ -16,7 +16,7 @@ struct PeerStatus {
   // Empty unless this server was told it.
   std::string address{};
   State state = State::kUnreachable;
-  // How long the oldest change that it may lack has waited, if that is known.
+  // How long the oldest change that it may lack has waited, or where that is not known, how long it has been silent.
   std::optional<double> lag_seconds{};
   size_t queued_keys = 0;
   // What is wrong and how to fix it, or empty.

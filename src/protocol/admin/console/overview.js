@@ -48,15 +48,14 @@ function operations({ now, recent }) {
   used.sort((one, other) => other.rate - one.rate || other.total - one.total);
   const rows = used
     .slice(0, 12)
-    .map(({ protocol, operation, rate, errors, p99, total }) => [
+    .map(({ protocol, operation, rate, errors, p99 }) => [
       [operation, h("small", {}, protocol)],
       count(rate),
       h("span", { class: errors > 0 && "bad" }, count(errors)),
       duration(p99),
-      count(total),
     ]);
   return grid(
-    ["Operation", ...["Per second", "Errors", "p99", "Total"].map((title) => [title, "number"])],
+    ["Operation", ...["Per second", "Errors", "p99"].map((title) => [title, "number"])],
     rows,
     "No requests yet.",
   );
