@@ -236,6 +236,7 @@ def test_an_export_over_a_bad_network_is_whole(server, cellar: Commands, table: 
         with subprocess.Popen(Commands(proxy.address).command("export", table.name), stdout=subprocess.PIPE) as export:
             # It cannot get far before this is read.
             first = export.stdout.read(1)
+            proxy.drop_next()
             proxy.drop_rate = 0.1
             assert (first + export.stdout.read()).decode() == whole
         assert export.returncode == 0

@@ -123,7 +123,9 @@ def test_a_row_larger_than_its_memory_is_copied(launch: Launch, tmp_path: Path) 
         for number in range(400):
             table.put("huge", {f"f:{number}": value})
     server.stop()
-    outcome = cellar("copy", "--from", server.data, "--to", tmp_path / "data", prefix=PEAK_MEMORY)
+    outcome = cellar(
+        "copy", "--from", server.data, "--to", tmp_path / "data", "--table", table.name, prefix=PEAK_MEMORY
+    )
     assert " 1 rows, 400 cells" in outcome.stdout
     assert int(outcome.stdout.split()[-1]) * 1024 < 300 * MIB
 
