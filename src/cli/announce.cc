@@ -37,9 +37,7 @@ net::Registration RegistrationOf(const ServeOptions& options, const net::ZooKeep
                                  std::move(cluster_id),
                                  CELLAR_VERSION,
                                  InstanceOf(options, listening),
-                                 options.hbase.has_value(),
-                                 !options.security.tls.certificate.empty(),
-                                 !options.security.users_file.empty()};
+                                 options.hbase.has_value()};
   const std::map<std::string, std::string> fields = {
       {"thrift", "thrift"}, {"rest", "rest"}, {"riak-http", "riakHttp"}, {"riak-pb", "riakPb"}};
   for (const auto& [option, field] : fields) {

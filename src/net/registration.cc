@@ -30,8 +30,6 @@ std::string DataOf(const Registration& registration, const ZooKeeperSession& ses
   data["clusterId"] = registration.cluster_id;
   data["version"] = registration.version;
   data["instance"] = registration.instance;
-  if (registration.offers_tls) data["tls"] = true;
-  if (registration.needs_login) data["login"] = true;
   return boost::json::serialize(data);
 }
 

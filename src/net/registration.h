@@ -23,8 +23,6 @@ struct Registration {
   std::string instance;
   // Whether any number of servers with its cluster id serve the same data.
   bool is_gateway = false;
-  bool offers_tls = false;
-  bool needs_login = false;
 };
 
 bool IsWildcard(const std::string& host);

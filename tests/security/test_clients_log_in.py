@@ -7,13 +7,13 @@ import happybase
 import pytest
 from thrift.transport import THttpClient, TSSLSocket, TTransport
 
-from support.client import Json, unique_name
+from support.client import Json
+from support.metrics import Metrics
 from support.node import FOLDER
 from support.process import BINARY, HOST, Launch
 from support.programs import output_of, running
 from support.security import DENIED, Authority, Http, Secured, basic, cellar, password_of
 from support.waiting import wait_until
-from support.zookeeper import ZooKeeper
 from wire import Codec
 
 SECRET = Secured.SECRET.decode()
@@ -80,6 +80,10 @@ def break_the_name(secured: Secured) -> None:
     secured.reload()
 
 
+def thrift_logins(secured: Secured) -> float:
+    return Metrics(secured.server, **basic("prometheus")).total("cellar_requests_total", operation="cellarLogIn")
+
+
 def test_our_node_client(own: Secured) -> None:
     def outcomes(user: str | None = None, **options: Json) -> list[str]:
         login = {"user": user, "password": password_of(user)} if user else {}
@@ -93,7 +97,9 @@ def test_our_node_client(own: Secured) -> None:
     assert outcomes() == outcomes("root", password="wrong") == ["DENIED"] * 3
     assert outcomes("root", tls=True) == ["UNTRUSTED"] * 3
     break_the_name(own)
+    logins = thrift_logins(own)
     assert outcomes("root", tls=trust) == ["UNTRUSTED"] * 3
+    assert thrift_logins(own) == logins > 0
     assert outcomes("root", tls=trust | {"servername": "other.example"}) == [SECRET, "true", "true"]
 
 
@@ -113,7 +119,9 @@ def test_our_cpp_client(own: Secured, tmp_path: Path) -> None:
     assert outcomes() == outcomes("root", PASSWORD="wrong") == ["Denied"] * 2
     assert outcomes("root", CA=Authority(tmp_path).pem) == ["Denied"] * 2
     break_the_name(own)
+    logins = thrift_logins(own)
     assert outcomes("root", CA=ca) == ["Denied"] * 2
+    assert thrift_logins(own) == logins > 0
 
 
 def test_the_command_line(own: Secured, tmp_path: Path) -> None:
@@ -156,13 +164,3 @@ def test_a_peer_needs_only_the_right_to_replicate(launch: Launch, tmp_path: Path
             wait_until(lambda: riak("GET", path).body == secured.SECRET, "the object to arrive")
     finally:
         secured.server.kill()
-
-
-def test_the_announcement_says_what_a_client_needs(zookeeper: ZooKeeper, tmp_path: Path) -> None:
-    root = f"/{unique_name()}"
-    secured = Secured(tmp_path, "--announce", zookeeper.url(root))
-    try:
-        [announced] = wait_until(lambda: zookeeper.announced(root), "the announcement")
-        assert (announced["tls"], announced["login"]) == (True, True)
-    finally:
-        secured.server.stop()

@@ -7,9 +7,9 @@ from support.rest import Rest
 
 
 class Metrics:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, **headers: str) -> None:
         with Rest(server.admin_port) as admin:
-            reply = admin.get("/metrics").expect(200)
+            reply = admin.get("/metrics", **headers).expect(200)
         self.text = reply.body.decode()
         self.families = list(text_string_to_metric_families(self.text))
         self.samples = [sample for family in self.families for sample in family.samples]
