@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,7 @@ struct SecurityOptions {
   std::string users_file;
   // Without a certificate there is no TLS.
   net::TlsFiles tls;
+  std::chrono::seconds login_timeout{};
   bool allows_anyone = false;
   bool takes_clear_passwords = false;
 };

@@ -148,7 +148,8 @@ void Serve(const ServeOptions& options) {
   SpoolSpace spools{options.data, Budget(memory.spools), Budget(kSpoolDiskBytesMax), pool};
   Budget requests(memory.requests);
   const net::Resources resources{spools, requests, memory.request_bytes_max};
-  net::Server server({UsableCores(), connections_max}, resources);
+  const auto login_timeout = security.users ? std::optional(options.security.login_timeout) : std::nullopt;
+  net::Server server({UsableCores(), connections_max, login_timeout}, resources);
   services.access.settings = {security.tls.has_value(), options.security.takes_clear_passwords};
   Apply(std::move(security), services.access, server);
 
@@ -163,13 +164,18 @@ void Serve(const ServeOptions& options) {
   monitor::setup = {CELLAR_VERSION, options.hbase.has_value(), connections_max};
   monitor::SetSlowTime(options.slow_time);
   Listening listening;
-  const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve) {
+  const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve,
+                          Caller::Trust trust = Caller::Trust::kCredentials) {
     if (!address) return;
-    const auto handler = [&services, serve](net::Connection& connection) { return serve(connection, services); };
+    const net::Handler handler{
+        [&services, serve](net::Connection& connection, net::LoginWatch& login) {
+          return serve(connection, services, login);
+        },
+        [&services, trust](const Channel& channel) { return Caller(services.access, channel, trust).is_logged_in(); }};
     listening[name] = server.Listen(monitor::AddPort(name), *address, handler);
     spdlog::info("{} listening on {}", name, listening[name].text());
   };
-  listen("thrift", options.thrift, &thrift::Serve);
+  listen("thrift", options.thrift, &thrift::Serve, thrift::kTrust);
   listen("rest", options.rest, &rest::Serve);
   listen("riak-http", options.riak_http, &riak_http::Serve);
   listen("riak-pb", options.riak_pb, &riak_pb::Serve);

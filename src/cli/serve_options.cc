@@ -63,6 +63,13 @@ void AddSecurity(CLI::App& command, SecurityOptions& options) {
   add_file("--tls-client-ca", options.tls.ca, "The authorities whose client certificates name users")
       ->needs(certificate)
       ->needs(users);
+  command
+      .add_option("--login-timeout", options.login_timeout, "Seconds after which a connection with no user is closed")
+      ->check(CLI::Range(1, 86400).description(""))
+      ->type_name("SECONDS")
+      ->default_val(60)
+      ->needs(users)
+      ->group("Security");
   command.add_flag("--allow-anyone", options.allows_anyone, "Listen beyond loopback even without --users")
       ->group("Security");
   command

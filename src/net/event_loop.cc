@@ -2,6 +2,7 @@
 
 #include <boost/asio/post.hpp>
 
+#include "base/error.h"
 #include "monitor/port.h"
 #include "net/wrong_port.h"
 
@@ -10,13 +11,15 @@ namespace {
 
 using monitor::Closing;
 
-Task<> ServeIfRightPort(SocketConnection& connection, const Handler& handler) {
+constexpr int kLooksPerLoginTimeout = 10;
+
+Task<> ServeIfRightPort(SocketConnection& connection, const Handler& handler, LoginWatch& login) {
   const bool has_input = co_await connection.AwaitFirstRequest();
   if (!has_input) co_return;
   if (const auto wrong = WrongProtocol(connection.client().port().name(), connection.input())) {
-    connection.client().NoteClosing(Closing::kWrongProtocol, *wrong);
+    connection.NoteClosing(Closing::kWrongProtocol, *wrong);
   } else {
-    co_await handler(connection);
+    co_await handler.serve(connection, login);
   }
 }
 
@@ -30,6 +33,7 @@ std::string PeerOf(const Socket& socket) {
 
 void EventLoop::Run() {
   Executor* const previous = MakeCurrent(this);
+  if (login_timeout_) KeepClosingStrangers(*login_timeout_);
   context_.run();
   MakeCurrent(previous);
 }
@@ -46,29 +50,42 @@ void EventLoop::Adopt(Socket socket, monitor::Port& port, const Handler& handler
 Detached EventLoop::Serve(Socket socket, monitor::Port& port, const Handler& handler) {
   monitor::Client client(port, PeerOf(socket));
   std::optional<SocketConnection> connection;
+  const auto note = [&](Closing closing, std::string_view reason) {
+    connection ? connection->NoteClosing(closing, reason) : client.NoteClosing(closing, reason);
+  };
   try {
-    connections_.insert(&connection.emplace(std::move(socket), resources_, client, certificate_));
-    co_await ServeIfRightPort(*connection, handler);
-    co_await connection->Finish();
+    SocketConnection& opened = connection.emplace(std::move(socket), resources_, client, certificate_);
+    const auto is_known = [&handler, &opened] { return handler.knows(opened.channel()); };
+    LoginWatch& login = connections_.try_emplace(&opened, is_known).first->second;
+    co_await ServeIfRightPort(opened, handler, login);
+    co_await opened.Finish();
   } catch (const Disconnected&) {
-    if (out_of_patience_) {
-      client.NoteClosing(Closing::kShutdown, "the server is stopping, and its call did not finish in time");
-    } else {
-      client.NoteClosing(Closing::kClientLeft, "the client left in the middle of a call");
-    }
+    note(Closing::kClientLeft, "the client left in the middle of a call");
   } catch (const boost::system::system_error& failure) {
     // A reset between calls, which is how many health checks end, loses nothing.
-    if (failure.code() != boost::asio::error::not_connected) {
-      client.NoteClosing(Closing::kClientLeft, failure.code().message());
-    }
+    if (failure.code() != boost::asio::error::not_connected) note(Closing::kClientLeft, failure.code().message());
   } catch (const Error& error) {
-    client.NoteClosing(Closing::kFault, error.for_log());
+    note(Closing::kFault, error.for_log());
   } catch (const std::exception& failure) {
-    client.NoteClosing(Closing::kFault, failure.what());
+    note(Closing::kFault, failure.what());
   }
   if (connection) connections_.erase(&*connection);
   --open_connections_;
   StopIfDrained();
+}
+
+// One timer for all, so that a connection has none to set and cancel.
+void EventLoop::KeepClosingStrangers(std::chrono::seconds timeout) {
+  next_look_for_strangers_.expires_after(std::chrono::milliseconds(timeout) / kLooksPerLoginTimeout);
+  next_look_for_strangers_.async_wait([this, timeout](boost::system::error_code /*cancelled*/) {
+    if (draining_) return;
+    const auto now = LoginWatch::Clock::now();
+    for (auto& [connection, login] : connections_) {
+      if (login.TimeAsStranger(now) < timeout) continue;
+      connection->Abort(Closing::kDenied, fmt::format("nobody logged in within {} s", timeout.count()));
+    }
+    KeepClosingStrangers(timeout);
+  });
 }
 
 void EventLoop::UseTls(const TlsContext& context) {
@@ -78,11 +95,13 @@ void EventLoop::UseTls(const TlsContext& context) {
 void EventLoop::Drain(std::chrono::seconds patience) {
   Post([this, patience] {
     draining_ = true;
-    for (SocketConnection* connection : connections_) connection->Drain();
+    next_look_for_strangers_.cancel();
+    for (const auto& [connection, login] : connections_) connection->Drain();
     drain_deadline_.expires_after(patience);
     drain_deadline_.async_wait([this](boost::system::error_code /*cancelled*/) {
-      out_of_patience_ = true;
-      for (SocketConnection* connection : connections_) connection->Abort();
+      for (const auto& [connection, login] : connections_) {
+        connection->Abort(Closing::kShutdown, "the server is stopping, and its call did not finish in time");
+      }
     });
     StopIfDrained();
   });

@@ -26,6 +26,16 @@ using Text = boost::beast::string_view;
 // Room for the longest row key, percent-encoded.
 constexpr uint32_t kHeadBytesMax = 128 * kKiB;
 constexpr size_t kHeadersMax = 128;
+// A head up to this long is part of each connection's own allowance.
+constexpr size_t kShortHeadBytesMax = 8 * kKiB;
+
+// Longer ones take turns, since a head cannot overflow to disk and anyone may send one. Each counts as arrived and as
+// parsed.
+constexpr size_t kLongHeadCost = size_t{2} * kHeadBytesMax;
+Budget& LongHeads(const Resources& resources) {
+  static Budget budget(resources.request_bytes_max);
+  return budget;
+}
 
 // The request cannot be read to its end, so nothing after it can be either. The reason quotes none of it.
 struct BadRequest : std::runtime_error {
@@ -35,7 +45,7 @@ struct BadRequest : std::runtime_error {
 
 class IncomingRequest final : public HttpRequest, public http::basic_parser<true> {
  public:
-  explicit IncomingRequest(Connection& connection) : connection_(connection) {
+  IncomingRequest(Connection& connection, Lease& long_head) : connection_(connection), long_head_(long_head) {
     headers.reserve(8);
     header_limit(kHeadBytesMax);
     body_limit(connection.resources().request_bytes_max);
@@ -43,7 +53,7 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
 
   Task<> ReadHead() {
     while (!is_header_done()) {
-      if (!Parse()) co_await connection_.Receive();
+      if (!Parse()) co_await AwaitMore();
     }
     record.emplace(connection_.client());
     CheckTransferCoding();
@@ -53,7 +63,7 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
     take_ = &take;
     if (!is_done() && expects_continue()) co_await connection_.Flush("HTTP/1.1 100 Continue\r\n\r\n");
     while (!is_done()) {
-      if (!Parse()) co_await connection_.Receive();
+      if (!Parse()) co_await AwaitMore();
     }
   }
 
@@ -82,15 +92,25 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
     }
   }
 
-  // False if it needs more input.
+  // What Parse() leaves in the input is part of a head, which may be a chunk's.
+  Task<> AwaitMore() {
+    const bool is_short = head_bytes_ + connection_.input().size() < kShortHeadBytesMax;
+    return is_short || long_head_.bytes() != 0 ? connection_.Receive() : long_head_.WaitFor(kLongHeadCost);
+  }
+
+  // False if it needs AwaitMore().
   bool Parse() {
-    const std::string_view input = connection_.input();
+    std::string_view input = connection_.input();
+    const bool is_in_head = !is_header_done();
+    if (is_in_head && long_head_.bytes() == 0) input = input.substr(0, kShortHeadBytesMax - head_bytes_);
     if (input.empty()) return false;
     error_code failure;
-    connection_.Consume(put(boost::asio::buffer(input), failure));
+    const size_t parsed = put(boost::asio::buffer(input), failure);
+    connection_.Consume(parsed);
+    if (is_in_head) head_bytes_ += parsed;
     if (failure == http::error::need_more) {
       // Beast sets no limit to a chunk's own head.
-      if (connection_.input().size() <= kHeadBytesMax) return false;
+      if (input.size() - parsed <= kHeadBytesMax) return false;
       failure = http::error::header_limit;
     }
     if (failure == http::error::header_limit) {
@@ -132,6 +152,8 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
   void on_finish_impl(error_code& /*failure*/) override {}
 
   Connection& connection_;
+  Lease& long_head_;
+  size_t head_bytes_ = 0;
   int version_ = 11;
   const absl::FunctionRef<void(std::string_view)>* take_ = nullptr;
 };
@@ -246,8 +268,8 @@ void NoteBadRequest(const BadRequest& bad, IncomingRequest& request, const Conne
 }
 
 // Returns whether the connection can serve another request.
-Task<bool> ServeOne(Connection& connection, const HttpHandler& handler, ErrorFormat errors) {
-  IncomingRequest request(connection);
+Task<bool> ServeOne(Connection& connection, const HttpHandler& handler, ErrorFormat errors, Lease& long_head) {
+  IncomingRequest request(connection, long_head);
   OutgoingResponse response(connection, request, errors);
   bool keep_alive = false;
   try {
@@ -303,9 +325,14 @@ std::string OwnUrl(const HttpRequest& request, const Connection& connection) {
 }
 
 Task<> ServeHttp(Connection& connection, HttpHandler handler, ErrorFormat errors) {
+  Lease long_head(LongHeads(connection.resources()));
   for (bool more = true; more && connection.takes_requests();) {
-    if (connection.input().empty()) more = co_await connection.AwaitRequest();
-    if (more) more = co_await ServeOne(connection, handler, errors);
+    if (connection.input().empty()) {
+      // Not sooner, since the connection keeps the buffer that the head took until it reads again.
+      long_head.Release();
+      more = co_await connection.AwaitRequest();
+    }
+    if (more) more = co_await ServeOne(connection, handler, errors, long_head);
   }
 }
 

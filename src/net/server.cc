@@ -43,7 +43,7 @@ class Server::Impl {
  public:
   Impl(Options options, const Resources& resources) : options_(options) {
     for (size_t i = 0; i < options.threads; ++i)
-      loops_.push_back(std::make_unique<EventLoop>(resources, open_connections_));
+      loops_.push_back(std::make_unique<EventLoop>(resources, open_connections_, options.login_timeout));
   }
 
   Address Listen(monitor::Port& port, const Address& address, Handler handler) {

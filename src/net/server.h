@@ -1,15 +1,22 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "net/connection.h"
+#include "net/login_watch.h"
 #include "net/tls.h"
 
 namespace cellar::net {
 
-// Serves one connection, whose first bytes have arrived, until it ends.
-using Handler = std::function<Task<>(Connection&)>;
+struct Handler {
+  // Serves one connection, whose first bytes have arrived, until it ends.
+  std::function<Task<>(Connection&, LoginWatch&)> serve;
+  // Whether a client that has asked nothing yet is a user, by its certificate or address.
+  std::function<bool(const Channel&)> knows;
+};
 
 // Whether only this machine could reach a listener there. Throws kUnavailable for an unknown host.
 bool ListensOnlyToLoopback(const Address& address);
@@ -21,6 +28,8 @@ class Server {
     size_t threads = 1;
     // One more is closed as soon as it is accepted.
     size_t connections_max = 0;
+    // A connection that has been without a user for this long is closed, whatever it is doing.
+    std::optional<std::chrono::seconds> login_timeout{};
   };
 
   Server(Options options, const Resources& resources);

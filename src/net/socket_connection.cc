@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 
 #include <array>
+#include <bit>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
@@ -57,9 +58,9 @@ Task<bool> SocketConnection::AwaitFirstRequest() {
         [&](auto handler) { socket_.async_receive(asio::buffer(&first, 1), Socket::message_peek, handler); });
     awaiting_request_ = true;
     const Completion peeked = co_await peek;
+    awaiting_request_ = false;
     bool is_ready = !peeked.failure;
     if (is_ready && first == kTlsFirstByte) is_ready = co_await Handshake();
-    awaiting_request_ = false;
     if (!is_ready) co_return false;
   }
   co_return co_await AwaitRequest();
@@ -72,10 +73,11 @@ Task<> SocketConnection::StartTls() {
 }
 
 Task<bool> SocketConnection::Handshake() {
+  if (draining_) co_return false;
   try {
     co_await tls_.emplace(socket_, *certificate_).Accept();
   } catch (const Error& error) {
-    client_.NoteClosing(monitor::Closing::kDenied, error.for_log());
+    NoteClosing(monitor::Closing::kDenied, error.for_log());
     co_return false;
   }
   channel_.is_encrypted = true;
@@ -113,6 +115,7 @@ Task<bool> SocketConnection::AwaitRequest() { return ReadMore(true); }
 Task<bool> SocketConnection::ReadMore(bool between_requests) {
   if (!output_.empty()) co_await Flush({});
   MakeRoom();
+  if (buffer_lease_.bytes() == 0) ShrinkToInput();
   const bool may_stop = between_requests && draining_;
   if ((capacity_ > kSmallBufferBytes || may_stop) && ReadWithoutWaiting()) {
     // A client that never pauses must not keep the thread to itself.
@@ -120,10 +123,7 @@ Task<bool> SocketConnection::ReadMore(bool between_requests) {
     co_return true;
   }
   if (may_stop) co_return false;
-  if (capacity_ > kSmallBufferBytes && end_ < kSmallBufferBytes) {
-    Resize(kSmallBufferBytes);
-    buffer_lease_.Release();
-  }
+  ShrinkToInput();
   awaiting_request_ = between_requests;
   const std::span room(buffer_.get() + end_, capacity_ - end_);
   Completion read;
@@ -154,12 +154,19 @@ void SocketConnection::MakeRoom() {
   if (was_filled && capacity_ < kLargeBufferBytes && buffer_lease_.TryGrowTo(kLargeBufferBytes)) {
     Resize(kLargeBufferBytes);
   } else if (was_filled && begin_ == 0) {
-    // Only an HTTP head is left unconsumed, and it has a limit of its own.
+    // Only an HTTP head is left unconsumed, and it has limits of its own.
     Resize(capacity_ * 2);
   } else if (begin_ != 0) {
     std::copy(buffer_.get() + begin_, buffer_.get() + end_, buffer_.get());
     end_ -= std::exchange(begin_, 0);
   }
+}
+
+void SocketConnection::ShrinkToInput() {
+  const size_t needed = std::max(kSmallBufferBytes, std::bit_ceil(input().size() + 1));
+  if (needed >= capacity_) return;
+  Resize(needed);
+  buffer_lease_.Release();
 }
 
 void SocketConnection::Resize(size_t capacity) {
@@ -224,6 +231,8 @@ Task<> SocketConnection::WriteInClear(std::string_view first, std::string_view s
 }
 
 Task<> SocketConnection::Finish() {
+  Consume(input().size());
+  ShrinkToInput();
   co_await Flush({});
   if (channel_.is_encrypted) tls_->Shutdown();
   // Input that arrives after closing resets the connection, which destroys the replies still on their way. So input is
@@ -247,6 +256,10 @@ Task<> SocketConnection::Finish() {
 
 void SocketConnection::Drain() {
   draining_ = true;
+  if (tls_ && !channel_.is_encrypted) {
+    Abort(monitor::Closing::kShutdown, "the server is stopping, and the TLS handshake had not finished");
+    return;
+  }
   error_code ignored;
   const size_t arrived = socket_.available(ignored);
   // A client that never stops sending must not keep the server until its patience runs out.
@@ -255,7 +268,12 @@ void SocketConnection::Drain() {
   if (awaiting_request_ && arrived == 0) std::ignore = socket_.cancel(ignored);
 }
 
-void SocketConnection::Abort() {
+void SocketConnection::NoteClosing(monitor::Closing closing, std::string_view reason) {
+  if (!std::exchange(has_noted_closing_, true)) client_.NoteClosing(closing, reason);
+}
+
+void SocketConnection::Abort(monitor::Closing closing, std::string_view reason) {
+  NoteClosing(closing, reason);
   error_code ignored;
   std::ignore = socket_.close(ignored);
 }

@@ -199,7 +199,7 @@ def test_riak_pb(secured: Secured, user: str | None) -> None:
 
 @callers
 def test_admin(secured: Secured, user: str | None) -> None:
-    granted = {"prometheus": "Needs::kMetrics", "peer": "Needs::kReplicate"}.get(user or "")
+    granted = {"prometheus": "Rights::kMetrics", "peer": "Rights::kReplicate"}.get(user or "")
     with secured.admin(user) as caller:
         for method, pattern, _, needs, *_ in rows_of("src/protocol/admin/admin.cc", "kRoutes"):
             reply = caller(method, "/" + pattern.replace("*", secured.table))

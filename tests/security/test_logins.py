@@ -60,7 +60,8 @@ def test_guesses_do_not_hold_up_users(own: Secured) -> None:
         guessers = [socket.create_connection((HOST, own.server.rest_port)) for _ in range(400)]
         for guesser in guessers:
             guesser.sendall(guess)
-        assert guessers[0].recv(12) == b"HTTP/1.1 401"
+        answered = select.select(guessers, [], [], PATIENCE_SECONDS)[0]
+        assert answered[0].recv(12) == b"HTTP/1.1 401"
         with (
             own.rest("reader") as first_login,
             Http(own.server.rest_port, "root", source_address=("127.0.0.9", 0)) as far,

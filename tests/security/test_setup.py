@@ -31,6 +31,7 @@ def test_unusable_tls_files_stop_the_start(tmp_path: Path) -> None:
         ("--tls-cert", certificate, "--tls-key", key, "--tls-client-ca", authority.pem): "--users",
         ("--users", tmp_path / "missing"): "missing",
         ("--users", ""): "--users",
+        ("--login-timeout", 5): "--users",
     }
     for options, mention in mistakes.items():
         assert mention in failed_start(tmp_path / "data", *map(str, options))

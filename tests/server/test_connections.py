@@ -11,6 +11,7 @@ import pytest
 from support.client import open_table
 from support.process import MIB, Launch, Server
 from support.raw import RawConnection
+from support.rest import Rest
 from support.waiting import wait_until
 from wire import FRAMINGS
 
@@ -52,6 +53,34 @@ def test_ten_thousand_connections_are_all_served(launch: Launch, hard_file_limit
 
     descriptors = Path(f"/proc/{server.process.pid}/fd")
     wait_until(lambda: len(list(descriptors.iterdir())) < USUAL_FILE_LIMIT, "the server to close its ends")
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        (b"GET /health HTTP/1.1\r\n" + (b"X: " + b"x" * 2000 + b"\r\n") * 60, b"\r\n"),
+        (b"GET /health?" + b"x" * 120_000, b" HTTP/1.1\r\n\r\n"),
+        (b"GET /health HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0;" + b"x" * 120_000, b"\r\n\r\n"),
+    ],
+    ids=["headers", "target", "chunk"],
+)
+def test_long_http_heads_take_turns_at_memory(launch: Launch, start: bytes, end: bytes) -> None:
+    count = 800
+    server = launch("--memory", "128MiB")
+    before = server.peak_memory()
+    with ExitStack() as stack:
+        connections = [stack.enter_context(RawConnection(server.admin_port)) for _ in range(count)]
+        for connection in connections:
+            connection.socket.sendall(start)
+        # Short ones do not wait, and meanwhile the server reads what it will of the others.
+        with Rest(server.admin_port) as admin:
+            for _ in range(20):
+                admin.get("/health").expect(200)
+        for connection in connections:
+            connection.socket.sendall(end + b"GET /health HTTP/1.1\r\nConnection: close\r\n\r\n")
+        for connection in connections:
+            assert connection.read_until_closed().count(b"HTTP/1.1 200") == 2
+    assert server.peak_memory() - before < count * len(start) * 2 / 3
 
 
 def test_the_server_recovers_from_running_out_of_files(launch: Launch) -> None:

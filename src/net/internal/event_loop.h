@@ -4,7 +4,7 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "base/executor.h"
 #include "net/internal/socket_connection.h"
@@ -18,8 +18,9 @@ std::string PeerOf(const Socket& socket);
 // One network thread and its connections.
 class EventLoop final : public Executor {
  public:
-  EventLoop(const Resources& resources, std::atomic<size_t>& open_connections)
-      : resources_(resources), open_connections_(open_connections) {}
+  EventLoop(const Resources& resources, std::atomic<size_t>& open_connections,
+            std::optional<std::chrono::seconds> login_timeout)
+      : resources_(resources), open_connections_(open_connections), login_timeout_(login_timeout) {}
 
   boost::asio::io_context& context() { return context_; }
 
@@ -34,17 +35,19 @@ class EventLoop final : public Executor {
 
  private:
   Detached Serve(Socket socket, monitor::Port& port, const Handler& handler);
+  void KeepClosingStrangers(std::chrono::seconds timeout);
   void StopIfDrained();
 
   const Resources& resources_;
   std::atomic<size_t>& open_connections_;
+  std::optional<std::chrono::seconds> login_timeout_;
   boost::asio::io_context context_{1};
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> running_{context_.get_executor()};
   boost::asio::steady_timer drain_deadline_{context_};
-  std::unordered_set<SocketConnection*> connections_;
+  boost::asio::steady_timer next_look_for_strangers_{context_};
+  std::unordered_map<SocketConnection*, LoginWatch> connections_;
   std::optional<TlsContext> certificate_;
   bool draining_ = false;
-  bool out_of_patience_ = false;
 };
 
 }  // namespace cellar::net

@@ -39,13 +39,16 @@ class SocketConnection final : public Connection {
   Task<> Finish();
   // Lets the calls that have arrived finish, and takes no more.
   void Drain();
-  void Abort();
+  void Abort(monitor::Closing closing, std::string_view reason);
+  // Only the first counts, as the rest follow from it.
+  void NoteClosing(monitor::Closing closing, std::string_view reason);
 
  private:
   Task<bool> Handshake();
   Task<bool> ReadMore(bool between_requests);
   bool ReadWithoutWaiting();
   void MakeRoom();
+  void ShrinkToInput();
   void Resize(size_t capacity);
   Task<> Write(std::string_view first, std::string_view second);
   Task<> WriteInClear(std::string_view first, std::string_view second);
@@ -66,6 +69,7 @@ class SocketConnection final : public Connection {
   size_t end_ = 0;
   bool awaiting_request_ = false;
   bool draining_ = false;
+  bool has_noted_closing_ = false;
   size_t bytes_to_drain_ = 0;
   std::optional<std::chrono::steady_clock::time_point> probe_at_;
 };

@@ -10,45 +10,41 @@
 namespace cellar::admin {
 namespace {
 
-// What a user must have been granted on the whole server, since the handlers are not held to any rights.
-enum class Needs : uint8_t { kNothing, kMetrics, kReplicate, kRead, kAdmin };
-constexpr std::array kRightsByNeed = {Rights::kNone, Rights::kMetrics, Rights::kReplicate, Rights::kRead,
-                                      Rights::kAdmin};
-
 struct Route {
   std::string_view method;  // GET serves HEAD too.
   // After the first slash. A last `*` is whatever follows, which the handler gets as `name`.
   std::string_view path;
   std::string_view operation;  // Its name in metrics and logs.
-  Needs needs;
+  // On the whole server, since the handlers are not held to any rights. With none it needs no login either.
+  Rights needs;
   Task<> (*handler)(const Call&);
 };
 
 // The first that fits wins.
 constexpr auto kRoutes = std::to_array<Route>({
-    {"GET", "health", "health", Needs::kNothing, CheckHealth},
-    {"GET", "metrics", "metrics", Needs::kMetrics, GetMetrics},
-    {"GET", "status", "status", Needs::kMetrics, GetStatus},
-    {"GET", "status/engine", "engine_status", Needs::kMetrics, GetEngineStatus},
-    {"GET", "", "console", Needs::kAdmin, RedirectToConsole},
-    {"GET", "console", "console", Needs::kAdmin, RedirectToConsole},
-    {"GET", "console/api/hot-rows", "console_hot_rows", Needs::kAdmin, ListHotRows},
-    {"GET", "console/api/connections", "console_connections", Needs::kAdmin, ListConnections},
-    {"GET", "console/api/tables", "console_tables", Needs::kAdmin, ListTables},
-    {"GET", "console/api/schema", "console_schema", Needs::kAdmin, DescribeTable},
-    {"GET", "console/api/rows", "console_rows", Needs::kAdmin, ListRows},
-    {"GET", "console/api/buckets", "console_buckets", Needs::kAdmin, ListBucketsOfType},
-    {"GET", "console/api/keys", "console_keys", Needs::kAdmin, ListKeysOfBucket},
-    {"GET", "console/api/value", "console_value", Needs::kAdmin, GetValue},
-    {"GET", "console/*", "console", Needs::kAdmin, GetConsoleFile},
-    {"GET", "bucket-types", "list_bucket_types", Needs::kAdmin, ListTypes},
-    {"PUT", "bucket-types/*", "create_bucket_type", Needs::kAdmin, CreateType},
-    {"PUT", "tokens/*", "enable_tokens", Needs::kAdmin, EnableTokens},
-    {"POST", "backups", "start_backup", Needs::kAdmin, StartBackup},
-    {"GET", "backups/*", "describe_backup", Needs::kAdmin, DescribeBackup},
-    {"GET", "sites", "list_sites", Needs::kAdmin, GetSites},
-    {"DELETE", "sites/*", "retire_site", Needs::kAdmin, RetireSite},
-    {"POST", "replication", "replicate", Needs::kReplicate, AnswerPeer},
+    {"GET", "health", "health", Rights::kNone, CheckHealth},
+    {"GET", "metrics", "metrics", Rights::kMetrics, GetMetrics},
+    {"GET", "status", "status", Rights::kMetrics, GetStatus},
+    {"GET", "status/engine", "engine_status", Rights::kMetrics, GetEngineStatus},
+    {"GET", "", "console", Rights::kAdmin, RedirectToConsole},
+    {"GET", "console", "console", Rights::kAdmin, RedirectToConsole},
+    {"GET", "console/api/hot-rows", "console_hot_rows", Rights::kAdmin, ListHotRows},
+    {"GET", "console/api/connections", "console_connections", Rights::kAdmin, ListConnections},
+    {"GET", "console/api/tables", "console_tables", Rights::kAdmin, ListTables},
+    {"GET", "console/api/schema", "console_schema", Rights::kAdmin, DescribeTable},
+    {"GET", "console/api/rows", "console_rows", Rights::kAdmin, ListRows},
+    {"GET", "console/api/buckets", "console_buckets", Rights::kAdmin, ListBucketsOfType},
+    {"GET", "console/api/keys", "console_keys", Rights::kAdmin, ListKeysOfBucket},
+    {"GET", "console/api/value", "console_value", Rights::kAdmin, GetValue},
+    {"GET", "console/*", "console", Rights::kAdmin, GetConsoleFile},
+    {"GET", "bucket-types", "list_bucket_types", Rights::kAdmin, ListTypes},
+    {"PUT", "bucket-types/*", "create_bucket_type", Rights::kAdmin, CreateType},
+    {"PUT", "tokens/*", "enable_tokens", Rights::kAdmin, EnableTokens},
+    {"POST", "backups", "start_backup", Rights::kAdmin, StartBackup},
+    {"GET", "backups/*", "describe_backup", Rights::kAdmin, DescribeBackup},
+    {"GET", "sites", "list_sites", Rights::kAdmin, GetSites},
+    {"DELETE", "sites/*", "retire_site", Rights::kAdmin, RetireSite},
+    {"POST", "replication", "replicate", Rights::kReplicate, AnswerPeer},
 });
 
 const auto kOperations = monitor::OperationsOf("admin", kRoutes);
@@ -105,9 +101,9 @@ Task<> Answer(net::Connection& connection, Services& services, Caller& caller, n
     const Route* const route = FindRoute(request, target.path(), response);
     if (!route) co_return;
     request.record->Name(*kOperations.at(route - kRoutes.data()));
-    if (route->needs != Needs::kNothing) {
+    if (route->needs != Rights::kNone) {
       co_await LogIn(request, connection, caller);
-      caller.Require(kRightsByNeed.at(static_cast<size_t>(route->needs)));
+      caller.Require(route->needs);
     }
     std::string name = net::PercentDecode(*Match(*route, target.path()));
     Lease memory(connection.resources().requests);
@@ -122,8 +118,9 @@ Task<> Answer(net::Connection& connection, Services& services, Caller& caller, n
 
 }  // namespace
 
-Task<> Serve(net::Connection& connection, Services& services) {
+Task<> Serve(net::Connection& connection, Services& services, net::LoginWatch& login) {
   Caller caller(services.access, connection.channel(), Caller::Trust::kCredentials);
+  const auto followed = login.Follow(caller);
   const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
     return Answer(connection, services, caller, request, response);
   };

@@ -151,8 +151,9 @@ Task<> Answer(net::Connection& connection, UserServices& services, net::HttpRequ
 
 }  // namespace
 
-Task<> Serve(net::Connection& connection, Services& services) {
+Task<> Serve(net::Connection& connection, Services& services, net::LoginWatch& login) {
   UserServices guarded(services, connection.channel());
+  const auto followed = login.Follow(guarded.caller);
   const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
     return Answer(connection, guarded, request, response);
   };

@@ -107,13 +107,14 @@ Task<> RefuseHttp(net::HttpRequest& request, net::HttpResponse& response) {
 
 }  // namespace
 
-Task<> Serve(net::Connection& connection, Services& services) {
+Task<> Serve(net::Connection& connection, Services& services, net::LoginWatch& login) {
   if (net::LooksLikeHttp(connection.input())) {
     const net::HttpHandler handler = RefuseHttp;
     co_await net::ServeHttp(connection, handler);
     co_return;
   }
   UserServices guarded(services, connection.channel());
+  const auto followed = login.Follow(guarded.caller);
   guarded.about.CountPbConnection(true);
   const absl::Cleanup closed = [&guarded] { guarded.about.CountPbConnection(false); };
   Session session(connection, guarded);

@@ -136,9 +136,9 @@ Task<> ServeHttpCall(net::Connection& connection, Dispatcher& dispatcher, net::H
 
 }  // namespace
 
-Task<> Serve(net::Connection& connection, Services& services) {
-  // A page cannot make a Thrift call without an Origin, which is refused.
-  UserServices guarded(services, connection.channel(), Caller::Trust::kAlsoAddress);
+Task<> Serve(net::Connection& connection, Services& services, net::LoginWatch& login) {
+  UserServices guarded(services, connection.channel(), kTrust);
+  const auto followed = login.Follow(guarded.caller);
   Dispatcher dispatcher(connection, guarded);
   if (net::LooksLikeHttp(connection.input())) {
     const net::HttpHandler handler = [&](net::HttpRequest& request, net::HttpResponse& response) {
