@@ -112,6 +112,8 @@ std::string EncodeHead(const State& state) {
   out.set_entry_count(head.entry_count);
   out.set_entries_digest(head.entries_digest);
   out.set_last_merge(head.last_merge);
+  out.set_hidden(head.hidden);
+  Store(head.ahead.dots(), *out.mutable_ahead());
   Store(state.root(), *out.mutable_root());
   for (const RecentRemovals::Removal& removal : head.recent_removals.removals) {
     stored::Removal& added = *out.add_recent_removals();
@@ -133,7 +135,9 @@ State DecodeHead(std::string_view bytes) {
                {head.unshared().begin(), head.unshared().end()},
                head.entry_count(),
                head.entries_digest(),
-               head.last_merge()},
+               head.last_merge(),
+               Load(head.ahead()),
+               head.hidden()},
               {}};
   for (const stored::Removal& removal : head.recent_removals()) {
     state.head.recent_removals.removals.push_back({LoadDot(removal.dot()), removal.path_hash()});
@@ -148,6 +152,7 @@ std::string EncodeDelta(const Delta& delta) {
   Store(delta.clock.dots(), *out.mutable_clock());
   for (const auto& [path, entry] : delta.entries) {
     stored::EntryAtPath& added = *out.add_entries();
+    if (const Clock& cause = delta.CauseOf(path); cause != delta.clock) Store(cause.dots(), *added.mutable_cause());
     added.set_path(path);
     Store(entry, *added.mutable_entry());
   }
@@ -159,6 +164,7 @@ Delta DecodeDelta(std::string_view bytes) {
   Delta delta{Load(in.since()), Load(in.clock()), {}};
   for (const stored::EntryAtPath& each : in.entries()) {
     delta.entries.emplace_hint(delta.entries.end(), each.path(), Load(each.entry()));
+    if (!each.cause().empty()) delta.causes.emplace(each.path(), Load(each.cause()));
   }
   return delta;
 }

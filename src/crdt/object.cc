@@ -66,12 +66,11 @@ Delta PutObject(State& state, const Site& site, const std::optional<Clock>& cont
   Edit edit(state, site);
   Entry& root = edit.Touch({});
   const Stamp stamp = edit.StampAfter(root);
+  const bool was_missing = !HoldsValue(root);
+  // Also if it is missing, as the context may be from a site that is ahead.
+  if (context) edit.Remove({}, false, context);
   // Merges can leave only tombstones. The writer was told that the key is missing.
-  if (HoldsValue(root)) {
-    edit.Remove({}, false, context);
-  } else {
-    edit.Remove({}, false, std::nullopt);
-  }
+  if (!context || was_missing) edit.Remove({}, false, std::nullopt);
   const Dot dot = edit.dot();
   std::string bytes(description);
   if (IsSmall(value.size())) bytes += value;

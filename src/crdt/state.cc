@@ -24,11 +24,27 @@ uint64_t DigestOf(std::string_view path, const Entry& entry) {
   return sum;
 }
 
+void Unhide(Head& head) {
+  ++head.size;
+  if (head.hidden != 0) --head.hidden;
+}
+
 void Account(Head& head, std::string_view path, const Entry& before, const Entry& after) {
   if (path.empty() || IsObjectPiece(path)) return;
+  if (IsRootMember(path) && before.present() && head.size == 0) Unhide(head);
   if (IsRootMember(path)) head.size += static_cast<int>(after.present()) - static_cast<int>(before.present());
   head.entry_count += static_cast<int>(before.empty()) - static_cast<int>(after.empty());
   head.entries_digest += DigestOf(path, after) - DigestOf(path, before);
+}
+
+// The sender may itself hold more than its clock covers.
+void NoteAhead(Head& head, const Entries& changed, const Clock& their_clock) {
+  if (!changed.empty()) head.ahead.Join(their_clock);
+  for (const auto& [path, entry] : changed) {
+    for (const Item& item : entry.items) head.ahead.Add(item.dot);
+    for (const Dot& veto : entry.vetoes) head.ahead.Add(veto);
+  }
+  if (head.clock.Covers(head.ahead)) head.ahead.Clear();
 }
 
 }  // namespace
@@ -53,6 +69,11 @@ const Entry& State::At(std::string_view path) const {
   return found == entries.end() ? kNone : found->second;
 }
 
+const Clock& Delta::CauseOf(const std::string& path) const {
+  const auto found = causes.find(path);
+  return found == causes.end() ? clock : found->second;
+}
+
 Edit::Edit(State& state, const Site& site)
     : state_(state),
       site_(site),
@@ -69,7 +90,7 @@ Entry& Edit::Touch(std::string_view path) {
   const size_t items = entry.items.size();
   // The size has left this member out already, and Finish() will see it go.
   const auto is_swept = [&](const Item& item) { return around.sweeping.Covers(item.dot); };
-  if (IsRootMember(path) && entry.present() && std::ranges::all_of(entry.items, is_swept)) ++state_.head.size;
+  if (IsRootMember(path) && entry.present() && std::ranges::all_of(entry.items, is_swept)) Unhide(state_.head);
   Settle(entry, around, site_.has_peers);
   // A deduction is news to other sites, and only a dot makes them take notice.
   if (entry.items.size() != items && !entry.deductions.empty()) dot();
@@ -122,7 +143,9 @@ Stamp Edit::StampAfter(const Entry& entry) const {
 
 void Edit::FinishSweep(std::string_view path, const Clock& swept) {
   Entry& entry = Touch(path);
-  if (entry.sweeping == swept) entry.sweeping.Clear();
+  if (entry.sweeping != swept) return;
+  entry.sweeping.Clear();
+  if (path.empty()) state_.head.size += std::exchange(state_.head.hidden, 0);
 }
 
 Delta Edit::Finish() {
@@ -162,7 +185,9 @@ Delta MergePart(State& state, const Delta& part, const Clock& reached, const Sit
     Settle(ours, around, site.has_peers);
   }
   state.head.clock.Join(reached);
-  return edit.Finish();
+  Delta change = edit.Finish();
+  NoteAhead(state.head, change.entries, part.clock);
+  return change;
 }
 
 }  // namespace cellar::crdt

@@ -42,6 +42,10 @@ struct Head {
   uint64_t entries_digest = 0;
   // It changes with each merge, so a merge that takes several steps can tell that no other came between.
   uint64_t last_merge = 0;
+  // Covers the writes and removals that have arrived before their clock. Empty once the clock has caught up.
+  Clock ahead{};
+  // The members that `size` leaves out. Those that were ahead of the clock outlast the sweep, and then count again.
+  uint64_t hidden = 0;
 };
 
 using Entries = std::map<std::string, Entry, std::less<>>;
@@ -64,9 +68,13 @@ struct State {
 // What took a site's key from one clock to another: each entry that changed, as it now is. Any site that has reached
 // `since` can merge it, any number of times.
 struct Delta {
+  [[nodiscard]] const Clock& CauseOf(const std::string& path) const;
+
   Clock since;
   Clock clock;
   Entries entries;
+  // For entries that are no news to a site with an earlier clock than `clock`, that one.
+  std::map<std::string, Clock> causes{};
 };
 
 // One change of a state, made by this site.

@@ -37,25 +37,30 @@ void Count(Edit& edit, Entry& entry, Total amount) {
   Accumulator(edit, entry).total += amount;
 }
 
+// What has arrived before its clock stays, as other sites take this write for concurrent with it.
+void Replace(Edit& edit, Entry& entry, Item item) {
+  std::erase_if(entry.items, [&](const Item& old) { return edit.state().head.clock.Covers(old.dot); });
+  entry.Insert(std::move(item));
+}
+
 void Assign(Edit& edit, Entry& entry, std::string_view value) {
   if (edit.site().has_peers && value.size() > kSharedRegisterBytesMax) {
     throw Error(Code::kTooLarge, "a register's value is {} bytes; on a site with peers the limit is {}", value.size(),
                 kSharedRegisterBytesMax);
   }
-  Item item{.dot = edit.dot(), .stamp = edit.StampAfter(entry), .bytes = std::string(value)};
-  entry.items.clear();
-  entry.items.push_back(std::move(item));
+  Replace(edit, entry, {.dot = edit.dot(), .stamp = edit.StampAfter(entry), .bytes = std::string(value)});
 }
 
 // An enable that the disabler had not seen wins.
 void SetFlag(Edit& edit, const Update::Step& step, const std::optional<Clock>& context) {
   Entry& entry = edit.Touch(step.path);
   if (step.operation->enable) {
-    entry.items = {{.dot = edit.dot(), .bytes = std::string(kEnabled)}};
+    Replace(edit, entry, {.dot = edit.dot(), .bytes = std::string(kEnabled)});
     return;
   }
   edit.Remove(step.path, false, context);
-  std::erase_if(entry.items, [](const Item& item) { return item.bytes != kEnabled; });
+  std::erase_if(entry.items,
+                [&](const Item& item) { return item.bytes != kEnabled && edit.state().head.clock.Covers(item.dot); });
   // An enable earlier in this update may have the dot.
   const Dot dot = edit.dot();
   if (std::ranges::count(entry.items, dot, &Item::dot) == 0) entry.Insert({dot});
@@ -65,7 +70,7 @@ void Renew(Edit& edit, const Update::Step& step) {
   Entry& entry = edit.Touch(step.path);
   // Such a veto has arrived before its clock. Other sites would take the add for concurrent with it, so this one must.
   if (entry.HasVetoBeyond(edit.state().head.clock)) return;
-  if (step.action == Action::kRenew || entry.present()) entry.items = {{edit.dot()}};
+  if (step.action == Action::kRenew || entry.present()) Replace(edit, entry, {edit.dot()});
 }
 
 void RemoveMember(Edit& edit, std::string_view path, const std::optional<Clock>& context) {
@@ -75,7 +80,10 @@ void RemoveMember(Edit& edit, std::string_view path, const std::optional<Clock>&
   }
   Entry& entry = edit.Touch(path);
   entry.items.clear();
-  if (edit.site().has_peers) entry.vetoes = {edit.dot()};
+  if (!edit.site().has_peers) return;
+  const Dot dot = edit.dot();
+  std::erase_if(entry.vetoes, [&](const Dot& old) { return edit.state().head.clock.Covers(old); });
+  entry.vetoes.insert(std::ranges::lower_bound(entry.vetoes, dot), dot);
 }
 
 void RemoveField(Edit& edit, std::string_view path, Kind kind, const std::optional<Clock>& context) {
@@ -232,7 +240,7 @@ void Update::ObserveMembers(Edit& edit, const Step& step) const {
 Delta RemoveAll(State& state, const Site& site, Kind kind) {
   Edit edit(state, site);
   RemoveField(edit, {}, kind, std::nullopt);
-  state.head.size = 0;
+  state.head.hidden += std::exchange(state.head.size, 0);
   return edit.Finish();
 }
 

@@ -123,6 +123,8 @@ Buckets::Buckets(KeyStore& store) : store_(store), generation_(NextGeneration())
 
 bool Buckets::HoldsProps(std::string_view row) { return row.starts_with(TypePrefix(0, {})); }
 
+std::string Buckets::TypeRowOf(std::string_view row) { return TypeRow(KeyOfRow(row).bucket.type); }
+
 void Buckets::RequireSameDatatype(std::string_view row, const crdt::Entry& ours, const crdt::Entry& theirs) {
   if (!row.starts_with(TypeRow({})) || !ours.present() || !theirs.present()) return;
   if ((*ChosenIn(ours))["datatype"] != (*ChosenIn(theirs))["datatype"]) throw Clash(row.substr(TypeRow({}).size()));

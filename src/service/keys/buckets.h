@@ -37,6 +37,8 @@ class Buckets {
 
   // For changes that come from other sites. Properties are rows of the key store, which sort before all others.
   static bool HoldsProps(std::string_view row);
+  // Of the bucket type of the key in this row.
+  static std::string TypeRowOf(std::string_view row);
   // Two sites have made the same type with different datatypes.
   struct Clash : Error {
     explicit Clash(std::string_view type)

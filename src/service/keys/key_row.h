@@ -19,8 +19,8 @@ struct KeyRow {
   static constexpr std::string_view kEntryFamily = "e";
   // The outbox's records.
   static constexpr std::string_view kFeedFamily = "f";
-  // A tag for each entry that has leftovers, and for the root of a deleted key. It is a new random number whenever
-  // those change.
+  // A tag for each entry that has leftovers, and for the root of a key that is deleted or ahead of its clock. It is a
+  // new random number whenever those change.
   static constexpr std::string_view kGarbageFamily = "g";
   static constexpr std::string_view kHeadFamily = "h";
   static constexpr std::string_view kOutboxFamily = "o";

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/bytes.h"
+#include "base/error.h"
 #include "base/yield.h"
 #include "model/cell_sink.h"
 #include "service/internal_tables.h"
@@ -10,6 +11,31 @@
 #include "service/keys/row_decider.h"
 
 namespace cellar {
+namespace {
+
+bool HasOtherNeighbours(const HostSite& host, const HostSite::Standing& before) {
+  const HostSite::Standing& now = host.standing();
+  return &now != &before && !now.neighbours.empty() && now.neighbours != before.neighbours;
+}
+
+// A change that was decided before a neighbour joined has no outbox for it, and may be stored only after the keys have
+// been compared. If this fails, the next comparison finds it.
+Task<> ShareAgain(KeyStore& store, std::span<const RowWrite> writes) {
+  const auto decide = [](KeyRow& key, const crdt::Site& /*site*/) {
+    KeyStore::Decision decision{.sharing = KeyStore::Sharing::kWholeKey};
+    if (key.has_head) decision.delta = {{}, key.state.head.clock, {}};
+    return decision;
+  };
+  std::vector<KeyStore::RowChange> changes;
+  changes.reserve(writes.size());
+  for (const RowWrite& write : writes) changes.push_back({write.row, KeyStore::HeadColumn(), decide});
+  try {
+    co_await store.ChangeEach(std::move(changes));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the change itself has its own outcome.
+  }
+}
+
+}  // namespace
 
 Task<> KeyStore::Start() {
   std::vector<std::string> families;
@@ -47,7 +73,19 @@ Task<std::string> KeyStore::Change(const std::string& row, ColumnSet columns, De
   RowDecider decider(host_, row, columns, decide_state);
   const UpdateFunction function = std::ref(decider);
   RowUpdate update{row, std::move(columns), decider.has_peers() ? Durability::kSync : durability, token};
-  UpdateResult result = co_await engine_.Update(table_, std::move(update), function);
+  const HostSite::Standing& before = host_.standing();
+  UpdateResult result;
+  std::exception_ptr failure;
+  try {
+    result = co_await engine_.Update(table_, std::move(update), function);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  if (HasOtherNeighbours(host_, before)) {
+    const RowWrite write{row};
+    co_await ShareAgain(*this, std::span(&write, 1));
+  }
+  if (failure) std::rethrow_exception(failure);
   co_return std::move(result.reply);
 }
 
@@ -64,7 +102,9 @@ Task<std::vector<std::exception_ptr>> KeyStore::ChangeEach(std::vector<RowChange
                       .durability = durability,
                       .decider = std::make_shared<const Decider>(std::move(change.columns), std::ref(decider))});
   }
+  const HostSite::Standing& before = host_.standing();
   const std::vector<WriteResult> results = co_await engine_.Write(table_, writes);
+  if (HasOtherNeighbours(host_, before)) co_await ShareAgain(*this, writes);
   for (const WriteResult& result : results) failures.push_back(result.failure);
   co_return failures;
 }

@@ -44,8 +44,8 @@ class KeyStore {
     Sharing sharing = Sharing::kDelta;
     // A site that need not be told.
     uint64_t source = 0;
-    // Paths that other sites must be told about, although they are unchanged here.
-    std::vector<std::string> also_shared{};
+    // Paths that other sites must be told about, although they are unchanged here, each with its cause.
+    std::vector<std::pair<std::string, crdt::Clock>> also_shared{};
     // Stored before the rest.
     std::vector<cellar::Change> changes{};
   };

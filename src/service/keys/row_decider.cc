@@ -54,6 +54,7 @@ Decision RowDecider::operator()(const std::vector<Cell>& current) {
   const crdt::Entry removals = RemovalsOf(state);
   const crdt::Entries leftovers = has_peers_ ? LeftoversOf(state) : crdt::Entries();
 
+  const crdt::Clock ahead = state.head.ahead;
   const HostSite::Standing& standing = host_.standing();
   const crdt::Site site{standing.id, host_.Random(), host_.WallMicros(),
                         has_peers_,  standing.epoch, standing.shared_epoch};
@@ -65,7 +66,7 @@ Decision RowDecider::operator()(const std::vector<Cell>& current) {
   } else if (decision.delta) {
     Store(state, *decision.delta, removals, changes);
     if (has_peers_ && decision.sharing != KeyStore::Sharing::kNothing) {
-      Tag(key, *decision.delta, leftovers, changes);
+      Tag(key, *decision.delta, leftovers, ahead, changes);
       Share(key, decision, changes);
     }
   }
@@ -73,24 +74,28 @@ Decision RowDecider::operator()(const std::vector<Cell>& current) {
 }
 
 void RowDecider::Tag(const KeyRow& key, const crdt::Delta& delta, const crdt::Entries& leftovers,
-                     std::vector<Change>& changes) {
+                     const crdt::Clock& ahead, std::vector<Change>& changes) {
   const auto tag = [&](std::string_view path) {
     changes.push_back({ChangeKind::kPut, KeyRow::TagColumn(path), BigEndian(host_.Random())});
     leaves_garbage_ = true;
   };
-  const bool is_deleted = !HoldsValue(key.state.root());
-  if (is_deleted) tag({});
+  const bool tags_root = !HoldsValue(key.state.root()) || !ahead.Covers(key.state.head.ahead);
+  if (tags_root) tag({});
   for (const auto& [path, entry] : delta.entries) {
     const crdt::Entry now = entry.Leftovers();
-    if (now.empty() || (is_deleted && path.empty())) continue;
+    if (now.empty() || (tags_root && path.empty())) continue;
     if (const auto before = leftovers.find(path); before == leftovers.end() || before->second != now) tag(path);
   }
 }
 
 void RowDecider::Share(KeyRow& key, KeyStore::Decision& decision, std::vector<Change>& changes) {
   FeedRecord record{0, decision.source, decision.sharing == KeyStore::Sharing::kWholeKey, std::move(*decision.delta)};
-  for (const std::string& path : decision.also_shared) record.delta.entries.try_emplace(path, key.state.At(path));
-  if (record.delta.entries.empty() && record.delta.since == record.delta.clock) return;
+  for (const auto& [path, cause] : decision.also_shared) {
+    if (record.delta.entries.try_emplace(path, key.state.At(path)).second) record.delta.causes.emplace(path, cause);
+  }
+  // The range that advances the clock stands for those before it.
+  const bool is_early_range = record.is_whole && record.source != 0 && !key.state.head.ahead.empty();
+  if ((record.delta.entries.empty() || is_early_range) && record.delta.since == record.delta.clock) return;
   key.outbox.Append(record, key.state.head, host_.standing().neighbours, host_.Random(), changes);
   if (key.outbox.exists()) host_.NoteOutbox(row_);
 }

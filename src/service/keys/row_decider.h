@@ -25,7 +25,8 @@ class RowDecider {
   Decision operator()(const std::vector<Cell>& current);
 
  private:
-  void Tag(const KeyRow& key, const crdt::Delta& delta, const crdt::Entries& leftovers, std::vector<Change>& changes);
+  void Tag(const KeyRow& key, const crdt::Delta& delta, const crdt::Entries& leftovers, const crdt::Clock& ahead,
+           std::vector<Change>& changes);
   void Share(KeyRow& key, KeyStore::Decision& decision, std::vector<Change>& changes);
 
   HostSite& host_;

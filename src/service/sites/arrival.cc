@@ -54,6 +54,7 @@ Arrival::Arrival(const Context& context, uint64_t from, const pb::Key& key, pb::
       key_(key),
       outcome_(outcome),
       delta_(crdt::DecodeDelta(key.delta())),
+      reached_(key.has_reached() ? crdt::DecodeClock(key.reached()) : delta_.clock),
       is_object_(key.datatype() == 0 && !Buckets::HoldsProps(key.row())) {
   ValidateRowKey(key.row());
   Validate(delta_);
@@ -109,12 +110,14 @@ KeyStore::Decision Arrival::Decide(crdt::State& state, const crdt::Site& site) {
     is_unmerged_ = !has_read_all || !key_.low().empty() || !key_.high().empty();
     if (is_unmerged_) return {};
   }
-  return Merge(state, site, delta_, delta_.clock);
+  return Merge(state, site, delta_, reached_);
 }
 
 KeyStore::Decision Arrival::Merge(crdt::State& state, const crdt::Site& site, const crdt::Delta& part,
                                   const crdt::Clock& reached) {
   const std::vector<crdt::Item> siblings = is_object_ ? state.root().items : std::vector<crdt::Item>();
+  // The sender may have forgotten the deleted key, and then lacks this clock for good.
+  const bool outlasts_sender = !state.exists() && !part.clock.Covers(state.head.clock);
   crdt::Clock expected = state.head.clock;
   expected.Join(reached);
   crdt::Delta change = MergePart(state, part, reached, site);
@@ -130,12 +133,16 @@ KeyStore::Decision Arrival::Merge(crdt::State& state, const crdt::Site& site, co
   if (!change.entries.empty() || change.since != change.clock) {
     state.head.last_merge = site.spare_actor;
     // A merge that finished one of this site's own removals has news for the sender too.
-    decision = {.delta = std::move(change), .source = state.head.clock == expected ? from_ : 0};
+    decision = {.delta = std::move(change), .source = state.head.clock == expected && !outlasts_sender ? from_ : 0};
     // A third site may hold what the sender has removed, and this one never had.
     if (key_.form() == pb::Key::RANGE) {
       decision.sharing = KeyStore::Sharing::kWholeKey;
     } else {
-      for (const auto& [path, entry] : part.entries) decision.also_shared.push_back(path);
+      for (const auto& [path, entry] : part.entries) {
+        // What is no news has been passed on before, and would go round for ever.
+        const crdt::Clock& cause = part.CauseOf(path);
+        if (!decision.delta->since.Covers(cause)) decision.also_shared.emplace_back(path, cause);
+      }
     }
   }
   Answer(pb::Outcome::MERGED, state);
@@ -147,7 +154,6 @@ KeyStore::Decision Arrival::Merge(crdt::State& state, const crdt::Site& site, co
 Task<> Arrival::MergeInPages() {
   const size_t count = context_.settings.range_entries;
   std::optional<uint64_t> last_merge = key_.low().empty() ? std::nullopt : std::optional(key_.last_merge());
-  const crdt::Clock first_clock = key_.low().empty() ? delta_.clock : crdt::DecodeClock(key_.first_clock());
   for (std::string low = key_.low();;) {
     const Get get{key_.row(), HeadAnd(KeyRow::kEntryFamily, low, count)};
     const std::vector<Reading> readings = co_await ReadRows(context_.keys, std::span(&get, 1));
@@ -169,7 +175,7 @@ Task<> Arrival::MergeInPages() {
     const auto decide = [&](crdt::State& state, const crdt::Site& site) {
       outcome_.set_result(pb::Outcome::LATER);
       if (state.head.last_merge != last_merge) return KeyStore::Decision();
-      KeyStore::Decision decision = Merge(state, site, part, high.empty() ? first_clock : crdt::Clock());
+      KeyStore::Decision decision = Merge(state, site, part, high.empty() ? reached_ : crdt::Clock());
       merged_as = state.head.last_merge;
       return decision;
     };

@@ -43,6 +43,7 @@ class Arrival {
   const pb::Key& key_;
   pb::Outcome& outcome_;
   crdt::Delta delta_;
+  crdt::Clock reached_;
   bool is_object_;
   bool is_unmerged_ = false;
   std::vector<Indexed> indexed_;

@@ -30,7 +30,9 @@ class Backlog {
     // It cannot use the feed.
     bool is_behind = false;
     std::optional<crdt::Clock> their_clock{};
+    // Since the peer last came nearer, and how near it was.
     int probes = 0;
+    uint64_t reached = 0;
   };
 
   // An item that is out with a sender comes up again once it is finished.

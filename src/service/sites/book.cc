@@ -10,6 +10,7 @@ namespace cellar::sites {
 namespace {
 
 constexpr int kRunsMax = 256;
+constexpr int kEarlierRunsMax = 8;
 constexpr int kMembersMax = 256;
 
 pb::Moment PresentOf(const pb::History& history) {
@@ -34,6 +35,16 @@ pb::Report ReportOf(const pb::Book& book) {
 void MarkRetired(pb::Member& member) {
   member.set_retired(true);
   member.clear_neighbourhood();
+}
+
+// The parent is a member if it had peers. Those that have only greeted this site since do not count.
+std::vector<uint64_t> PeersOfParent(const pb::Book& book) {
+  std::vector<uint64_t> ids;
+  for (const pb::Member& member : book.members()) {
+    if (!member.retired() && member.id() != book.rejoining().parent().site() && member.has_report())
+      ids.push_back(member.id());
+  }
+  return ids;
 }
 
 // Whether this site has had all that the parent held when the caller was copied from it.
@@ -96,10 +107,10 @@ void BeginRun(pb::Book& book, uint64_t run) {
 }
 
 void Fork(pb::Book& book, uint64_t id, uint64_t run) {
-  // Nobody has heard of a site that has not yet met any.
-  const bool was_unknown =
-      book.has_rejoining() && book.rejoining().stage() == pb::Rejoining::UNCHECKED && HasPeers(book);
-  if (!was_unknown) {
+  if (NeedsGuide(book) && HasPeers(book)) {
+    // It has exchanged nothing, and still holds what it inherited.
+    book.mutable_rejoining()->set_stage(pb::Rejoining::UNCHECKED);
+  } else {
     book.clear_rejoining();
     *book.mutable_rejoining()->mutable_parent() = book.history();
     if (HasPeers(book)) {
@@ -114,9 +125,36 @@ void Fork(pb::Book& book, uint64_t id, uint64_t run) {
     member.clear_compared_epoch();
   }
   book.clear_history();
+  book.clear_shared_run();
   book.mutable_history()->set_site(id);
   book.set_epoch(book.epoch() + 1);
   BeginRun(book, run);
+}
+
+bool HasSharedSinceRollback(const pb::Book& book, const pb::Welcome& welcome) {
+  const auto& runs = book.history().runs();
+  const auto is_known = [&](const pb::Moment& run) { return std::ranges::count(welcome.runs(), run.run()) != 0; };
+  const auto common = std::find_if(runs.rbegin(), runs.rend(), is_known);
+  return common != runs.rend() && common->tick() < book.shared_run();
+}
+
+bool NeedsGuide(const pb::Book& book) {
+  return book.has_rejoining() && book.rejoining().stage() != pb::Rejoining::CATCHING_UP;
+}
+
+void NoteCopies(pb::Book& book, const pb::Welcome& welcome) {
+  for (const uint64_t site : PeersOfParent(book)) {
+    const bool is_news =
+        std::ranges::count(book.rejoining().copied(), site) == 0 && std::ranges::count(welcome.copied(), site) != 0;
+    if (is_news) book.mutable_rejoining()->add_copied(site);
+  }
+}
+
+bool MayGuide(const pb::Book& book, const pb::Welcome& welcome) {
+  const auto is_copied = [&](uint64_t site) { return std::ranges::count(book.rejoining().copied(), site) != 0; };
+  const pb::Member* const witness = FindMember(book, book.rejoining().witness());
+  if (witness && !witness->retired() && !is_copied(witness->id()) && witness->id() != welcome.site()) return false;
+  return welcome.copied().empty() || std::ranges::all_of(PeersOfParent(book), is_copied);
 }
 
 void RequireName(const pb::Book& book) {
@@ -127,14 +165,10 @@ pb::Hello HelloOf(const pb::Book& book) {
   pb::Hello hello;
   *hello.mutable_history() = book.history();
   hello.set_name(book.name());
-  if (book.has_rejoining() && book.rejoining().stage() != pb::Rejoining::CATCHING_UP) {
-    const pb::History& parent = book.rejoining().parent();
-    *hello.mutable_parent() = parent;
-    // The parent is a member if it had peers. Those that have only greeted this site since do not count.
-    const auto knew_parent = [&](const pb::Member& member) {
-      return !member.retired() && member.id() != parent.site() && member.has_report();
-    };
-    hello.set_parent_had_peers(std::ranges::any_of(book.members(), knew_parent));
+  hello.set_epoch(book.epoch());
+  if (NeedsGuide(book)) {
+    *hello.mutable_parent() = book.rejoining().parent();
+    hello.set_parent_had_peers(!PeersOfParent(book).empty());
   }
   return hello;
 }
@@ -156,16 +190,27 @@ pb::Welcome Greet(pb::Book& book, const pb::Hello& hello) {
     for (const pb::Moment& heard : {known->greeted_at(), known->report().at()}) {
       if (!Contains(hello.history(), heard)) *welcome.add_heard() = heard;
     }
+    if (!welcome.heard().empty()) {
+      welcome.set_verdict(pb::Welcome::FORKED);
+      *welcome.mutable_runs() = known->earlier_runs();
+      welcome.add_runs(known->greeted_at().run());
+      welcome.add_runs(known->report().at().run());
+      return welcome;
+    }
   }
-  if (!welcome.heard().empty()) {
-    welcome.set_verdict(pb::Welcome::FORKED);
-    return welcome;
+  if (book.has_rejoining()) {
+    *welcome.mutable_copied() = book.rejoining().copied();
+    welcome.add_copied(book.rejoining().parent().site());
   }
   welcome.set_outlived_parent(hello.has_parent() && HasOutlived(book, hello));
   pb::Member& member = EnsureMember(book, id);
   member.set_name(hello.name());
+  member.set_greeted_epoch(hello.epoch());
   // Within a run, reports tell how far it has come.
   if (const pb::Moment present = PresentOf(hello.history()); present.run() != member.greeted_at().run()) {
+    if (member.earlier_runs_size() == kEarlierRunsMax)
+      member.mutable_earlier_runs()->erase(member.earlier_runs().begin());
+    if (member.has_greeted_at()) member.add_earlier_runs(member.greeted_at().run());
     *member.mutable_greeted_at() = present;
   }
   return welcome;

@@ -22,6 +22,14 @@ void BeginRun(pb::Book& book, uint64_t run);
 // Makes it a new site, which has inherited what the old one held.
 void Fork(pb::Book& book, uint64_t id, uint64_t run);
 
+// Whether it has exchanged keys in a later run than the last that the other site, which found it forked, knows.
+bool HasSharedSinceRollback(const pb::Book& book, const pb::Welcome& welcome);
+
+bool NeedsGuide(const pb::Book& book);
+// For a site that needs a guide. Another copy may be as stale as this one, so it will do only if all sites are copies.
+void NoteCopies(pb::Book& book, const pb::Welcome& welcome);
+bool MayGuide(const pb::Book& book, const pb::Welcome& welcome);
+
 // Throws kRefused if the site has none, and so takes no peers.
 void RequireName(const pb::Book& book);
 pb::Hello HelloOf(const pb::Book& book);

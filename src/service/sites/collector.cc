@@ -49,6 +49,17 @@ void Clean(crdt::Edit& edit, crdt::Entry& entry, bool is_root) {
   entry.removed.Clear();
 }
 
+// Any site that had the rest of the copy would have sent it by now, so it is lost. Left ahead of the clock, the part
+// that came could never be deleted. The dot makes the other sites take the whole key.
+bool EndAbandonedCopy(crdt::Edit& edit) {
+  crdt::Head& head = edit.state().head;
+  if (head.ahead.empty()) return false;
+  head.clock.Join(head.ahead);
+  head.ahead.Clear();
+  edit.dot();
+  return true;
+}
+
 }  // namespace
 
 void Collector::Note(const std::string& row) {
@@ -88,21 +99,20 @@ Task<> Collector::Run() {
 
 // No courier will come for what only a former neighbour was owed.
 Task<> Collector::TidyOutboxes() {
-  const std::vector<uint64_t> now = context_.membership.standing().neighbours;
-  const auto has_left = [&now](uint64_t site) { return std::ranges::count(now, site) == 0; };
+  const uint64_t departures = context_.membership.departures();
   const auto tidy = [&host = context_.keys.host()](KeyRow& key, const crdt::Site& /*site*/) {
     KeyStore::Decision decision;
     key.outbox.Acknowledge(0, 0, host.standing().neighbours, decision.changes);
     return decision;
   };
-  for (RowScan scan(context_, KeyRow::kOutboxFamily); std::ranges::any_of(neighbours_, has_left) && !scan.done();) {
+  for (RowScan scan(context_, KeyRow::kOutboxFamily); departures != departures_ && !scan.done();) {
     std::vector<std::string> rows = co_await scan.NextRows(context_.settings.batch_keys);
     std::vector<KeyStore::RowChange> changes;
     changes.reserve(rows.size());
     for (std::string& row : rows) changes.push_back({std::move(row), KeyStore::OutboxColumn(), tidy});
     co_await ChangeAll(context_.keys, std::move(changes));
   }
-  neighbours_ = now;
+  departures_ = departures;
 }
 
 Task<> Collector::Search() {
@@ -209,6 +219,7 @@ Task<> Collector::DropLeftovers(std::span<Garbage> batch) {
         is_root_due |= path.empty();
         if (!path.empty()) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn(path)});
       }
+      const bool ends_copy = is_root_due && EndAbandonedCopy(edit);
       crdt::Delta delta = edit.Finish();
       const bool took_dot = delta.since != delta.clock;
       const bool is_bare = key.has_head && !key.state.exists() && key.state.head.entry_count == 0;
@@ -219,7 +230,8 @@ Task<> Collector::DropLeftovers(std::span<Garbage> batch) {
         host.NoteGarbage(garbage.row);
       }
       decision.sharing = took_dot ? KeyStore::Sharing::kDelta : KeyStore::Sharing::kNothing;
-      if (!delta.entries.empty()) decision.delta = std::move(delta);
+      if (ends_copy) decision.sharing = KeyStore::Sharing::kWholeKey;
+      if (took_dot || !delta.entries.empty()) decision.delta = std::move(delta);
       return decision;
     };
     changes.push_back({garbage.row, ColumnsOf(garbage.tags), decide});

@@ -52,7 +52,7 @@ class Collector {
   std::vector<Garbage> gathered_;
   size_t gathered_bytes_ = 0;
   bool is_erasing_ = false;
-  std::vector<uint64_t> neighbours_;
+  uint64_t departures_ = 0;
 };
 
 }  // namespace cellar::sites

@@ -12,6 +12,8 @@ constexpr int kRestPerWork = 9;
 struct Row {
   std::string name;
   uint64_t digest;
+  // If so, a peer that has no such row is left so.
+  bool may_be_forgotten;
 };
 using Rows = std::span<const Row>;
 
@@ -52,6 +54,7 @@ Task<std::vector<std::string>> Differences(const Context& context, Peer& peer, S
       const bool all_differ = likeness == pb::Reply::EMPTY || rows.size() == 1;
       const size_t step = all_differ ? 1 : ((rows.size() - 1) / context.settings.fan_out) + 1;
       for (; !rows.empty(); rows = rows.subspan(std::min(step, rows.size()))) {
+        if (likeness == pb::Reply::EMPTY && rows.front().may_be_forgotten) continue;
         if (all_differ) {
           found.push_back(rows.front().name);
         } else {
@@ -85,21 +88,22 @@ Task<pb::Reply::Likeness> JudgeRange(const Context& context, const pb::Span& spa
 
 }  // namespace
 
-Task<> Compare(const Context& context, Peer& peer, Sender& sender, bool is_gentle) {
+Task<> Compare(const Context& context, Peer& peer, Sender& sender, bool is_routine) {
   const size_t fan_out = context.settings.fan_out;
   for (RowScan scan(context, KeyRow::kHeadFamily); !scan.done();) {
     co_await sender.AwaitLink();
     const Time began = context.scheduler.Now();
     std::vector<Row> page;
-    const auto add = [&page](std::string_view row, const CellView& head) {
-      page.push_back({std::string(row), DigestOf(row, crdt::DecodeHead(head.value))});
+    const auto add = [&](std::string_view row, const CellView& head) {
+      const crdt::State state = crdt::DecodeHead(head.value);
+      page.push_back({std::string(row), DigestOf(row, state), is_routine && !state.exists()});
     };
     co_await scan.NextPage(fan_out * fan_out * fan_out, add);
     if (page.empty()) break;
     std::vector<std::string> rows = co_await Differences(context, peer, sender, page);
     const Duration worked = std::min(context.scheduler.Now() - began, context.settings.round);
     co_await sender.Supply(std::move(rows), Backlog::Reason::kDiffers);
-    if (is_gentle) co_await context.scheduler.Sleep(worked * kRestPerWork);
+    if (is_routine) co_await context.scheduler.Sleep(worked * kRestPerWork);
   }
 }
 

@@ -6,8 +6,9 @@
 // cut up further, so what is sent follows the number of differences.
 namespace cellar::sites {
 
-// Gives the sender every key that the peer does not have alike. A gentle one works for a tenth of the time.
-Task<> Compare(const Context& context, Peer& peer, Sender& sender, bool is_gentle);
+// Gives the sender every key that the peer does not have alike. A routine one works for a tenth of the time, and does
+// not bring back the row of a deleted key, which the peer may just have dropped.
+Task<> Compare(const Context& context, Peer& peer, Sender& sender, bool is_routine);
 
 Task<> AnswerSpans(const Context& context, const pb::Request& request, pb::Reply& reply);
 

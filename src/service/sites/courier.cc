@@ -54,6 +54,8 @@ Task<> Courier::CompareOnce() {
   if (before.compared_epoch() == epoch) co_return;
   is_searching_ = true;
   co_await context_.scheduler.Sleep(membership.grace());
+  // Changes were not noted for it meanwhile, though an outbox that waited for others now waits for it too.
+  NoteLoss();
   co_await Compare(context_, peer_, sender_, false);
   co_await sender_.Drain();
   const std::function<void(pb::Book&)> record = [&](pb::Book& book) {

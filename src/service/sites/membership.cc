@@ -101,13 +101,16 @@ void Membership::Publish() {
   } else if (!peers_known_at_) {
     peers_known_at_ = runtime_.Now();
   }
+  const auto has_left = [&now](uint64_t site) { return std::ranges::count(now.neighbours, site) == 0; };
+  if (std::ranges::any_of(standing().neighbours, has_left)) ++departures_;
   if (now != standing()) standing_ = &standings_.emplace_back(std::move(now));
   if (!holds_writes_) known_until_ = settings_.is_shared ? read_at_ + (kRoundsKnown * settings_.round) : Time::max();
   changed.Notify();
 }
 
 Task<pb::Book> Membership::Tick() {
-  const std::function<void(pb::Book&)> tick = [](pb::Book& book) {
+  const std::function<void(pb::Book&)> tick = [this](pb::Book& book) {
+    if (settings_.is_shared) book.set_ticked_at_us(runtime_.WallMicros());
     book.mutable_history()->set_tick(book.history().tick() + 1);
   };
   pb::Book book = co_await Change(tick);
@@ -127,9 +130,12 @@ void Membership::Open(pb::Book& book, const std::string& place, bool& must_confi
   } else if (HasPeers(book)) {
     BeginRun(book, runtime_.Random());
     // A snapshot of a running server's disk looks like a crash, and may lack dots that a peer has.
-    if (!settings_.is_shared && !book.stopped_cleanly()) book.set_epoch(book.epoch() + 1);
+    // A shared store that no server has just been using may have been put back likewise.
+    const bool was_idle = Distance(book.ticked_at_us(), runtime_.WallMicros()) > Micros(grace());
+    if (settings_.is_shared ? was_idle : !book.stopped_cleanly()) book.set_epoch(book.epoch() + 1);
     must_confirm = settings_.is_shared ? settings_.dials : book.stopped_cleanly();
   }
+  if (settings_.is_shared) book.set_ticked_at_us(runtime_.WallMicros());
   book.set_place(place);
   book.set_stopped_cleanly(false);
   if (!settings_.name.empty()) book.set_name(settings_.name);
@@ -146,6 +152,8 @@ Task<> Membership::Start() {
   co_await Change(open);
   if (settings_.dials && book_.name().empty()) throw Error(Code::kInvalidArgument, "--peer needs --site NAME");
   unconfirmed_.insert(standing().neighbours.begin(), standing().neighbours.end());
+  // With a neighbour, its courier sees to all outboxes.
+  if (unconfirmed_.empty()) ++departures_;
   const auto was_compared = [](const pb::Member& member) { return member.compared_epoch() != 0; };
   if (std::ranges::any_of(book_.members(), was_compared)) peers_known_at_ = runtime_.Now() - grace();
   holds_writes_ = must_confirm;
@@ -185,8 +193,11 @@ Task<> Membership::TakeFork(uint64_t greeted_as, const pb::Welcome& welcome) {
     // The hello may have been overtaken by a later report.
     const auto is_ours = [&](const pb::Moment& moment) { return Contains(book.history(), moment); };
     const bool is_forked = IdOf(book) == greeted_as && !std::ranges::all_of(welcome.heard(), is_ours);
-    has_diverged = is_forked && !is_starting_ && book.epoch() == book.shared_epoch();
-    if (is_forked && !has_diverged) Fork(book, NewId(runtime_), runtime_.Random());
+    const bool is_sharing = !is_starting_ && book.epoch() == book.shared_epoch();
+    has_diverged = is_forked && (is_sharing || HasSharedSinceRollback(book, welcome));
+    if (!is_forked || has_diverged) return;
+    Fork(book, NewId(runtime_), runtime_.Random());
+    book.mutable_rejoining()->set_witness(welcome.site());
   };
   co_await Change(fork);
   if (IdOf(book_) != greeted_as)
@@ -217,15 +228,23 @@ Task<bool> Membership::TakeWelcome(uint64_t greeted_as, const pb::Welcome& welco
       member.clear_compared_epoch();
     }
     if (Distance(member.linked_at_us(), now_us) > Micros(settings_.absence_max) / 16) member.set_linked_at_us(now_us);
-    if (book.has_rejoining() && book.rejoining().stage() != pb::Rejoining::CATCHING_UP) {
-      book.mutable_rejoining()->set_stage(pb::Rejoining::PURGING);
+    if (NeedsGuide(book)) {
+      NoteCopies(book, welcome);
+      if (MayGuide(book, welcome)) book.mutable_rejoining()->set_stage(pb::Rejoining::PURGING);
     } else if (may_share) {
+      book.set_shared_run(book.history().runs().rbegin()->tick());
       book.set_shared_epoch(book.epoch());
     }
   };
   co_await Change(meet);
   unconfirmed_.erase(welcome.site());
   changed.Notify();
+  if (NeedsGuide(book_) && !MayGuide(book_, welcome)) {
+    throw Error(Code::kRefused,
+                "this restored store first needs a site that is surer to be up to date than {}; retire the sites that "
+                "are gone for good",
+                Quoted(welcome.name()));
+  }
   co_return IdOf(book_) == greeted_as;
 }
 
@@ -255,9 +274,9 @@ Task<> Membership::ForgetAbsentNeighbours() {
 }
 
 bool Membership::MayReceive() const {
-  const bool is_purged = !book_.has_rejoining() || book_.rejoining().stage() == pb::Rejoining::CATCHING_UP;
   const bool all_servers_know = peers_known_at_ && runtime_.Now() >= *peers_known_at_ + grace();
-  return !is_starting_ && halt_.empty() && book_.epoch() == book_.shared_epoch() && is_purged && all_servers_know;
+  return !is_starting_ && halt_.empty() && book_.epoch() == book_.shared_epoch() && !NeedsGuide(book_) &&
+         all_servers_know;
 }
 
 bool Membership::MaySendTo(uint64_t site) const {

@@ -44,6 +44,9 @@ class Membership {
   // Stops outboxes from waiting for those that have long been away.
   Task<> ForgetAbsentNeighbours();
 
+  // It rises whenever outboxes may be left waiting for a site that is no longer a neighbour.
+  [[nodiscard]] uint64_t departures() const { return departures_; }
+
   [[nodiscard]] bool MayReceive() const;
   [[nodiscard]] bool MaySendTo(uint64_t site) const;
   // By then every server of the store has seen a change of the book.
@@ -74,6 +77,7 @@ class Membership {
   Time adopted_at_;
   bool is_refreshing_ = false;
   std::optional<Time> peers_known_at_;
+  uint64_t departures_ = 0;
   std::string halt_;
   struct News {
     uint64_t tick;

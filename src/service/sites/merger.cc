@@ -18,7 +18,8 @@ void Fail(pb::Outcome& outcome, const std::string& row, const std::exception_ptr
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
-    const bool will_pass = error.code() == Code::kNamespaceNotFound || error.code() == Code::kOutcomeUnknown;
+    if (error.code() == Code::kNamespaceNotFound) return outcome.set_result(pb::Outcome::LACKS_TYPE);
+    const bool will_pass = error.code() == Code::kOutcomeUnknown;
     const bool clashes = dynamic_cast<const Buckets::Clash*>(&error) != nullptr;
     outcome.set_result(clashes ? pb::Outcome::CLASHES : will_pass ? pb::Outcome::LATER : pb::Outcome::FAILED);
     outcome.set_problem(clashes ? error.what()
@@ -63,7 +64,7 @@ Task<bool> Merger::Admit(uint64_t from, const pb::Key& key, pb::Outcome& outcome
     co_return false;
   }
   ValidateRowKey(key.row());
-  const uint32_t datatype = co_await DatatypeOf(context_.buckets, key.row());
+  const uint32_t datatype = co_await DatatypeOf(context_, key.row());
   if (datatype != key.datatype()) throw Buckets::Clash(KeyOfRow(key.row()).bucket.type);
   co_return true;
 }

@@ -48,9 +48,10 @@ Task<> Neighbours::Attend(std::shared_ptr<Link> link) {
 void Neighbours::NoteFailure(Contact& contact, const Error& error) {
   Detach(contact);
   const std::string address = contact.link->address();
-  if (contact.problem != error.what() && !address.empty()) spdlog::warn("peer {}: {}", address, error.what());
-  contact.problem = error.what();
   contact.is_refused = error.code() != Code::kUnavailable && error.code() != Code::kOutcomeUnknown;
+  if (contact.problem != error.what() && contact.is_shown())
+    spdlog::warn("peer {}: {}", address.empty() ? "that dialled this site" : address, error.what());
+  contact.problem = error.what();
 }
 
 void Neighbours::Detach(const Contact& contact) {
@@ -106,8 +107,8 @@ PeerStatus Neighbours::StatusOf(const pb::Member& member) {
   status.state = is_near || silence > kSilentRounds * context_.settings.round ? State::kUnreachable : State::kIndirect;
   status.lag_seconds = Seconds(silence).count();
   for (const Contact& contact : contacts_) {
-    if (contact.site != member.id() || contact.link->address().empty()) continue;
-    status.address = contact.link->address();
+    if (contact.site != member.id() || !contact.is_shown()) continue;
+    if (status.address.empty()) status.address = contact.link->address();
     status.problem = contact.problem;
     status.state = contact.is_refused ? State::kRefused : State::kUnreachable;
   }
@@ -122,6 +123,9 @@ PeerStatus Neighbours::StatusOf(const pb::Member& member) {
     }
   }
   if (member.retired()) return {status.id, status.name, status.address, State::kRetired};
+  if (const std::string& halt = context_.membership.halt(); !halt.empty()) {
+    return {.id = status.id, .name = status.name, .address = status.address, .state = State::kRefused, .problem = halt};
+  }
   const pb::Book& book = context_.membership.book();
   const auto is_namesake = [&](const pb::Member& other) {
     return !other.retired() && other.id() != member.id() && other.name() == member.name();
@@ -140,7 +144,7 @@ std::vector<PeerStatus> Neighbours::Statuses() {
   std::vector<PeerStatus> statuses;
   for (const pb::Member& member : context_.membership.book().members()) statuses.push_back(StatusOf(member));
   for (const Contact& contact : contacts_) {
-    if (contact.site != 0 || contact.link->address().empty()) continue;
+    if (contact.site != 0 || !contact.is_shown()) continue;
     statuses.push_back({.address = contact.link->address(),
                         .state = contact.is_refused ? State::kRefused : State::kUnreachable,
                         .problem = contact.problem});

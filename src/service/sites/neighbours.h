@@ -24,6 +24,9 @@ class Neighbours {
 
  private:
   struct Contact {
+    // The trouble of a link that the other site opened is for that site to show, unless this one is refused.
+    [[nodiscard]] bool is_shown() const { return is_refused || !link->address().empty(); }
+
     std::shared_ptr<Link> link;
     // Who answered last, or zero.
     uint64_t site = 0;

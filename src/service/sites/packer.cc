@@ -102,7 +102,10 @@ class Packer {
       if (record.is_whole) break;
       // A site without peers has changed the key in between.
       if (record.delta.since != delta.clock) return false;
-      for (auto& [path, entry] : record.delta.entries) delta.entries.insert_or_assign(path, std::move(entry));
+      for (auto& [path, entry] : record.delta.entries) {
+        delta.entries.insert_or_assign(path, std::move(entry));
+        delta.causes[path].Join(record.delta.CauseOf(path));
+      }
       delta.clock = record.delta.clock;
       parcel.position = record.position;
     }
@@ -130,6 +133,7 @@ class Packer {
     parcel.plan = key.state.root().sweeping.empty() ? Plan::kSend : Plan::kSweep;
     parcel.key.set_form(pb::Key::PROBE);
     parcel.is_probe = true;
+    parcel.follows_copy = cause != nullptr;
     parcel.position = cause ? cause->position : key.outbox.last();
     parcel.is_partial = parcel.position != key.outbox.last();
     parcel.clock = cause ? cause->delta.clock : key.state.head.clock;
@@ -199,7 +203,7 @@ Task<std::vector<Parcel>> Pack(const Context& context, uint64_t peer, std::span<
   co_await packer.Run(parcels);
   for (Parcel& parcel : parcels) {
     if (parcel.plan != Plan::kSend) continue;
-    const uint32_t datatype = co_await DatatypeOf(context.buckets, *parcel.item->row);
+    const uint32_t datatype = co_await DatatypeOf(context, *parcel.item->row);
     parcel.key.set_row(*parcel.item->row);
     parcel.key.set_datatype(datatype);
   }

@@ -28,6 +28,8 @@ struct Parcel {
   bool has_outbox = false;
   // Only a probe has the rest. The digest is zero if the key has moved on from the clock.
   bool is_probe = false;
+  // The clock is that of a copy which came here, and the feed goes on from it.
+  bool follows_copy = false;
   crdt::Clock clock{};
   uint64_t digest = 0;
 };

@@ -34,6 +34,7 @@ Task<pb::Reply> Peer::Call(pb::Request request) {
   if (links_.empty()) throw Busy("there is no link to the site");
   const std::shared_ptr<Link> link = links_.front();
   request.set_from(IdOf(membership_.book()));
+  request.set_epoch(membership_.book().epoch());
   request.set_to(id_);
   try {
     pb::Reply reply = co_await Exchange(*link, std::move(request));

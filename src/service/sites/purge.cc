@@ -4,16 +4,26 @@
 #include "service/sites/row_reads.h"
 
 namespace cellar::sites {
+namespace {
+
+struct Inherited {
+  crdt::Clock clock;
+  // The guide may have yet to get these writes. So they are dropped without being covered, and can come again.
+  crdt::Clock ahead;
+};
+
+}  // namespace
 
 Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
   const crdt::Site site{.shared_epoch = context.membership.book().shared_epoch()};
   for (RowScan scan(context, KeyRow::kHeadFamily); !scan.done();) {
     pb::Request question;
-    std::vector<crdt::Clock> inherited;
+    std::vector<Inherited> inherited;
     const auto add = [&](std::string_view row, const CellView& head) {
       if (Buckets::HoldsProps(row)) return;
       question.add_clocks_of(std::string(row));
-      inherited.push_back(crdt::DecodeHead(head.value).SharedClock(site));
+      const crdt::State state = crdt::DecodeHead(head.value);
+      inherited.push_back({state.SharedClock(site), state.head.ahead});
     };
     co_await scan.NextPage(context.settings.batch_keys, add);
     if (inherited.empty()) continue;
@@ -22,18 +32,24 @@ Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
       throw Error(Code::kRefused, "the site's reply is incomplete");
 
     pb::Request removals;
-    for (int index = 0; crdt::Clock & forgotten : inherited) {
+    for (int index = 0; auto& [forgotten, ahead] : inherited) {
       const std::string& row = question.clocks_of(index);
       const crdt::Clock remembered = crdt::DecodeClock(answer.clocks(index++));
-      for (const crdt::Dot& dot : remembered.dots()) forgotten.LimitTo({dot.actor, 0});
-      if (forgotten.empty()) continue;
-      const uint32_t datatype = co_await DatatypeOf(context.buckets, row);
+      crdt::Clock dropped = forgotten;
+      dropped.Join(ahead);
+      for (const crdt::Dot& dot : remembered.dots()) {
+        forgotten.LimitTo({dot.actor, 0});
+        dropped.LimitTo({dot.actor, 0});
+      }
+      if (dropped.empty()) continue;
+      const uint32_t datatype = co_await DatatypeOf(context, row);
       // As if from a site that has seen those writes, and holds none.
       pb::Key& key = *removals.add_keys();
       key.set_row(row);
       key.set_datatype(datatype);
       key.set_form(pb::Key::RANGE);
-      key.set_delta(crdt::EncodeDelta({{}, forgotten, {{{}, {}}}}));
+      key.set_delta(crdt::EncodeDelta({{}, dropped, {{{}, {}}}}));
+      key.set_reached(crdt::EncodeClock(forgotten));
     }
     pb::Reply merged;
     co_await merger.Merge(removals, merged);

@@ -46,14 +46,16 @@ Task<> Receiver::Dispatch(pb::Request& request, pb::Reply& reply) {
     RequireName(membership.book());
     co_return co_await switchboard_.AnswerPoll(std::move(*request.mutable_poll()), reply);
   }
-  const uint64_t fence = SenderOf(membership.book(), request).fence();
+  const pb::Member& sender = SenderOf(membership.book(), request);
+  // In an earlier epoch it may have had keys that it now lacks, and they would not be sent back to it.
+  const bool is_outdated = request.tick() < sender.fence() || request.epoch() < sender.greeted_epoch();
   if (!request.clocks_of().empty()) {
     if (collector_.is_erasing()) throw Busy("deleted keys are being dropped");
     co_return co_await AnswerClocks(context_, request, reply);
   }
   if (!membership.MayReceive()) throw Busy("the site is not ready");
   if (!request.spans().empty()) co_return co_await AnswerSpans(context_, request, reply);
-  if (request.tick() < fence) throw Busy("the request is out of date");
+  if (is_outdated) throw Busy("the request is out of date");
   if (!request.members().empty()) co_return co_await TakeReports(membership, request);
   co_await merger_.Merge(request, reply);
 }

@@ -12,6 +12,8 @@ namespace {
 constexpr int kBatchesMax = 4;
 // Another site may be bringing the peer the same change, which is far cheaper than a copy.
 constexpr int kProbesMax = 3;
+// Each copy of a key that is being written has news, so copies that are passed on in haste would go round for ever.
+constexpr int kProbesAfterCopyMax = 15;
 // These are fractions or multiples of a round. The first lets changes gather, so that they share a call and a sync.
 constexpr int kPausesPerRound = 200;
 constexpr int kRetriesPerRound = 10;
@@ -141,6 +143,10 @@ Sender::Next Sender::Judge(Parcel& parcel, const pb::Outcome& outcome) {
       if (parcel.is_probe) return JudgeProbe(parcel, outcome);
       item.is_behind = true;
       return std::exchange(item.their_clock, crdt::DecodeClock(outcome.clock())) ? Next::kPostpone : Next::kRetry;
+    case pb::Outcome::LACKS_TYPE:
+      // Also if there is no room: the backlog may be full of keys that wait for it.
+      backlog_.Add(Buckets::TypeRowOf(*item.row), Backlog::Reason::kDiffers, context_.scheduler.Now());
+      return Next::kPostpone;
     case pb::Outcome::LATER:
       return Next::kPostpone;
     case pb::Outcome::CLASHES:
@@ -157,7 +163,12 @@ Sender::Next Sender::JudgeProbe(Parcel& parcel, const pb::Outcome& outcome) {
   const bool is_unlike =
       parcel.item->differs && theirs == parcel.clock && parcel.digest != 0 && parcel.digest != outcome.digest();
   if (theirs.Covers(parcel.clock) && !is_unlike) return Next::kFinish;
-  return theirs.empty() || ++parcel.item->probes >= kProbesMax ? Next::kCopy : Next::kPostpone;
+  Backlog::Item& item = *parcel.item;
+  uint64_t reached = 0;
+  for (const crdt::Dot& dot : parcel.clock.dots()) reached += std::min(dot.counter, theirs.CounterOf(dot.actor));
+  if (parcel.follows_copy && std::exchange(item.reached, reached) != reached) item.probes = 0;
+  const int probes_max = parcel.follows_copy ? kProbesAfterCopyMax : kProbesMax;
+  return theirs.empty() || ++item.probes >= probes_max ? Next::kCopy : Next::kPostpone;
 }
 
 Task<> Sender::Acknowledge(std::vector<Parcel>& parcels, std::vector<Next>& nexts) {
@@ -246,7 +257,7 @@ Task<Sender::Next> Sender::Copy(Parcel& parcel) {
   const size_t count = context_.settings.range_entries;
   pb::Key next;
   next.set_row(*item.row);
-  const uint32_t datatype = co_await DatatypeOf(context_.buckets, *item.row);
+  const uint32_t datatype = co_await DatatypeOf(context_, *item.row);
   next.set_datatype(datatype);
   do {
     context_.scheduler.ThrowIfStopped();
@@ -257,7 +268,7 @@ Task<Sender::Next> Sender::Copy(Parcel& parcel) {
     KeyRow& key = readings.front().key;
     if (!key.has_head || !key.state.root().sweeping.empty()) co_return Next::kRetry;
     if (next.low().empty()) {
-      next.set_first_clock(crdt::EncodeClock(key.state.head.clock));
+      next.set_reached(crdt::EncodeClock(key.state.head.clock));
       parcel.position = key.outbox.last();
       parcel.has_outbox = key.outbox.exists();
     }

@@ -48,12 +48,12 @@ class Site::Impl final : public HostSite {
   void Dial(const std::function<std::shared_ptr<Link>()>& open) {
     if (scheduler.is_stopped()) return;
     parts->Attend(dialled.emplace_back(open()));
-    pb::Poll poll;
-    poll.set_dialler(runtime.Random());
+    const auto poll = std::make_shared<pb::Poll>();
+    poll->set_dialler(runtime.Random());
+    poll->mutable_counts()->Resize(kLanes, 0);
     // Each has a link of its own, as an answer must reach the server that asked, also through a load balancer.
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
-      poll.set_lane(lane);
-      scheduler.Spawn(RunLane(scheduler, settings, dialled.emplace_back(open()), poll,
+      scheduler.Spawn(RunLane(scheduler, settings, dialled.emplace_back(open()), poll, static_cast<int>(lane),
                               std::bind_front(&Receiver::Answer, &parts->receiver)));
     }
   }

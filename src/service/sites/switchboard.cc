@@ -36,8 +36,11 @@ class Switchboard::Line final : public Link {
 
   Task<> AnswerPoll(pb::Poll& poll, pb::Reply& reply) {
     heard_at = scheduler_.Now();
+    const int lane = static_cast<int>(poll.lane());
     for (Waiting& call : calls_) {
-      if (call.lane != poll.lane() || call.answer) continue;
+      if (!call.lane || call.answer) continue;
+      // The poll with the answer may be under way, but if another has followed, it went to some other server.
+      if (poll.counts(*call.lane) < call.count + (call.lane == lane ? 1 : 2)) continue;
       if (call.id == poll.answered()) call.answer = std::move(*poll.mutable_answer());
       call.is_lost = true;
       changed_.Notify();
@@ -46,7 +49,8 @@ class Switchboard::Line final : public Link {
     while (!is_closed_ && scheduler_.Now() < deadline) {
       const auto call = std::ranges::find_if(calls_, [](const Waiting& each) { return !each.lane; });
       if (call != calls_.end()) {
-        call->lane = poll.lane();
+        call->lane = lane;
+        call->count = poll.counts(lane);
         reply.set_call_id(call->id);
         reply.set_call(std::move(call->request));
         co_return;
@@ -68,7 +72,9 @@ class Switchboard::Line final : public Link {
   struct Waiting {
     uint64_t id;
     std::string request;
-    std::optional<uint32_t> lane{};
+    // Of the poll that took it.
+    std::optional<int> lane{};
+    uint64_t count = 0;
     std::optional<std::string> answer{};
     // Its lane has polled again.
     bool is_lost = false;
@@ -85,6 +91,8 @@ class Switchboard::Line final : public Link {
 
 Task<> Switchboard::AnswerPoll(pb::Poll poll, pb::Reply& reply) {
   if (is_closed_) throw Busy("the server is stopping");
+  if (poll.lane() >= kLanes || poll.counts_size() != kLanes)
+    throw Error(Code::kInvalidArgument, "the poll is malformed");
   if (!lines_.contains(poll.dialler())) {
     if (lines_.size() >= kLinesMax) throw Error(Code::kRefused, "{} servers have dialled this one already", kLinesMax);
     const auto added = std::make_shared<Line>(scheduler_, settings_.round);
@@ -109,14 +117,15 @@ void Switchboard::Close() {
   for (const auto& [dialler, line] : lines_) line->Close();
 }
 
-Task<> RunLane(Scheduler& scheduler, const Settings& settings, std::shared_ptr<Link> link, pb::Poll poll,
-               std::function<Task<std::string>(std::string)> answer) {
-  while (!link->is_closed()) {
+Task<> RunLane(Scheduler& scheduler, const Settings& settings, std::shared_ptr<Link> link,
+               std::shared_ptr<pb::Poll> common, int lane, std::function<Task<std::string>(std::string)> answer) {
+  for (pb::Poll poll; !link->is_closed();) {
     scheduler.ThrowIfStopped();
+    common->set_counts(lane, common->counts(lane) + 1);
+    poll.MergeFrom(*common);
+    poll.set_lane(lane);
     pb::Request request;
-    *request.mutable_poll() = poll;
-    poll.clear_answered();
-    poll.clear_answer();
+    *request.mutable_poll() = std::exchange(poll, {});
     try {
       pb::Reply reply = co_await Exchange(*link, std::move(request));
       if (reply.call_id() == 0) continue;

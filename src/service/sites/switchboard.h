@@ -38,8 +38,8 @@ class Switchboard {
   bool is_closed_ = false;
 };
 
-// The dialler's side of one lane, until the link is closed.
-Task<> RunLane(Scheduler& scheduler, const Settings& settings, std::shared_ptr<Link> link, pb::Poll poll,
-               std::function<Task<std::string>(std::string)> answer);
+// The dialler's side of one lane, until the link is closed. `common` has the dialler and the counts.
+Task<> RunLane(Scheduler& scheduler, const Settings& settings, std::shared_ptr<Link> link,
+               std::shared_ptr<pb::Poll> common, int lane, std::function<Task<std::string>(std::string)> answer);
 
 }  // namespace cellar::sites

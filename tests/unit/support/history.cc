@@ -31,6 +31,11 @@ bool OnlyRemoves(const Operation& operation) {
 }  // namespace
 
 void History::Add(Known& known, Event event) {
+  event.stamp = now_.value_or(crdt::Stamp{events_.size()});
+  if (!event.value.empty()) {
+    for (const size_t replaced : LiveAt(known, event.path))
+      event.stamp.time = std::max(event.stamp.time, events_[replaced].stamp.time + 1);
+  }
   known.set(events_.size());
   events_.push_back(std::move(event));
 }
@@ -116,7 +121,7 @@ std::optional<std::string> History::ValueAt(const Known& known, const Path& path
   }
   if (kind == Kind::kCounter) return fmt::format("{}", total);
   if (kind == Kind::kFlag && !path.empty()) return any_on ? "on" : "off";
-  return events_[live.back()].value;
+  return events_[std::ranges::max(live, {}, [this](size_t index) { return events_[index].stamp; })].value;
 }
 
 std::string History::Inside(const Known& known, const Path& path, Kind kind) const {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "crdt/entry.h"
 #include "crdt/operation.h"
 
 namespace cellar::test {
@@ -19,7 +20,10 @@ class History {
 
   explicit History(crdt::Kind kind) : kind_(kind) {}
 
-  // These add the new events to `known`. Later events have later clocks.
+  // That of the site that makes the next events. Without this, later events have later clocks.
+  void SetClock(crdt::Stamp now) { now_ = now; }
+
+  // These add the new events to `known`.
   void Apply(Known& known, const crdt::Operation& operation, const std::optional<Known>& context);
   void Delete(Known& known) { Remove(known, {}, known); }
 
@@ -39,6 +43,7 @@ class History {
     Known others;
     std::string value{};
     crdt::Total amount = 0;
+    crdt::Stamp stamp{};
   };
 
   void Add(Known& known, Event event);
@@ -51,6 +56,7 @@ class History {
   [[nodiscard]] std::string Inside(const Known& known, const Path& path, crdt::Kind kind) const;
 
   crdt::Kind kind_;
+  std::optional<crdt::Stamp> now_;
   std::vector<Event> events_;
 };
 
