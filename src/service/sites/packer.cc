@@ -4,6 +4,7 @@
 
 #include "crdt/codec.h"
 #include "crdt/object.h"
+#include "crdt/path.h"
 
 namespace cellar::sites {
 namespace {
@@ -165,6 +166,10 @@ class Packer {
     crdt::State& state = reading.key.state;
     const crdt::Clock whole = state.head.clock;
     KeepOneLargeSibling(state, *parcel.item->their_clock);
+    // The key may have changed since the pieces were chosen.
+    std::erase_if(state.entries, [&state](const auto& each) {
+      return crdt::IsObjectPiece(each.first) && !state.head.clock.Covers(each.second.items.front().dot);
+    });
     const bool is_partial = state.head.clock != whole;
     PlanWhole(parcel, reading.key);
     parcel.is_partial = is_partial;

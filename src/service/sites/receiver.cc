@@ -27,6 +27,12 @@ Task<> TakeReports(Membership& membership, const pb::Request& request) {
   const std::function<void(pb::Book&)> learn = [&](pb::Book& book) {
     SenderOf(book, request);
     if (request.compared_epoch() != book.epoch()) throw Busy("the site has a new epoch");
+    // Another site would pass on the guide's report without the deletes that it has itself forgotten.
+    const uint64_t guide = book.rejoining().guide().site();
+    const auto retires_guide = [guide](const pb::Member& member) { return member.id() == guide && member.retired(); };
+    if (guide != 0 && guide != request.from() && std::ranges::none_of(request.members(), retires_guide)) {
+      throw Busy("the site is still catching up with another");
+    }
     Learn(book, request.members());
   };
   co_await membership.Change(learn);

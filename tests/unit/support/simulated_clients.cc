@@ -187,6 +187,7 @@ void Clients::Write(Server& server, Role role) {
 }
 
 void Clients::DeleteSome(Server& server) {
+  if (!server.site.host().standing().has_peers) return;
   for (Key& key : keys_) {
     if (key.kind == Kind::kHyperLogLog || timeline_.OneIn(3)) continue;
     requests_.push_back({key});
