@@ -84,7 +84,10 @@ void AddSites(CLI::App& command, ServeOptions& options) {
     options.site = text;
   };
   AddParsed(command, "--site", "This site's name, which lets it replicate with others", set_name)->type_name("NAME");
-  const auto add_peer = [&options](const std::string& text) { options.peers.push_back(net::Address::Parse(text)); };
+  const auto add_peer = [&options](const std::string& text) {
+    const net::Address peer = net::Address::Parse(text);
+    if (std::ranges::count(options.peers, peer.text(), &net::Address::text) == 0) options.peers.push_back(peer);
+  };
   AddRepeated(command, "--peer", "Another site's admin port; give one for each", add_peer)->type_name("HOST:PORT");
   command
       .add_option("--compare-every", options.compare_every, "Seconds between comparisons of all keys with each peer")

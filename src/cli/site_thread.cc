@@ -24,7 +24,7 @@ sites::Settings SettingsOf(const ServeOptions& options, size_t backlog_bytes) {
           .place = options.hbase ? "" : PlaceOf(options.data / "FORMAT"),
           .dials = !options.peers.empty(),
           .is_shared = options.hbase.has_value(),
-          .write_time_max = options.hbase_timeout,
+          .write_time_max = options.hbase ? options.hbase_timeout : sites::Duration(),
           .comparison_interval = options.compare_every,
           .backlog_bytes = backlog_bytes};
 }

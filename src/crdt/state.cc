@@ -37,6 +37,19 @@ void Account(Head& head, std::string_view path, const Entry& before, const Entry
   head.entries_digest += DigestOf(path, after) - DigestOf(path, before);
 }
 
+// One cell could not hold these assignments of a register, so large ones that have lost go, as if overwritten. No item
+// of another type is as large, and shares its entry.
+void ShedLosers(Edit& edit, Entry& entry) {
+  constexpr size_t kEntryBytesMax = 9 * kMiB;
+  constexpr size_t kLargeBytes = 128 * kKiB;
+  size_t bytes = 0;
+  for (const Item& item : entry.items) bytes += item.bytes.size();
+  if (bytes <= kEntryBytesMax) return;
+  const Dot winner = entry.Latest().dot;
+  const auto is_shed = [&](const Item& item) { return item.dot != winner && item.bytes.size() > kLargeBytes; };
+  if (std::erase_if(entry.items, is_shed) != 0) edit.dot();
+}
+
 // The sender may itself hold more than its clock covers.
 void NoteAhead(Head& head, const Entries& changed, const Clock& their_clock) {
   if (!changed.empty()) head.ahead.Join(their_clock);
@@ -183,6 +196,7 @@ Delta MergePart(State& state, const Delta& part, const Clock& reached, const Sit
     Removals around;
     ForEachAncestor(path, [&](std::string_view ancestor) { around.all.Join(state.At(ancestor).removed); });
     Settle(ours, around, site.has_peers);
+    ShedLosers(edit, ours);
   }
   state.head.clock.Join(reached);
   Delta change = edit.Finish();

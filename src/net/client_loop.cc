@@ -29,7 +29,7 @@ class SocketStream final : public Stream {
  public:
   SocketStream(asio::io_context& context, const Credentials& credentials)
       : resolver_(context), socket_(context.get_executor()) {
-    if (credentials.uses_tls()) tls_.emplace(socket_, TlsContext::ForClient(credentials.files));
+    if (credentials.uses_tls()) tls_files_ = credentials.files;
   }
 
   Task<> Connect(const Address& address) override {
@@ -51,7 +51,8 @@ class SocketStream final : public Stream {
     error_code failure;
     Checked({socket_.set_option(tcp::no_delay(true), failure)});
     EnableKeepalive(socket_.native_handle());
-    if (tls_) co_await tls_->Connect(address.host);
+    // Only now, as loading the authorities costs far more than finding a server down.
+    if (tls_files_) co_await tls_.emplace(socket_, TlsContext::ForClient(*tls_files_)).Connect(address.host);
   }
 
   Task<size_t> Read(std::span<char> buffer) override {
@@ -79,6 +80,7 @@ class SocketStream final : public Stream {
  private:
   tcp::resolver resolver_;
   Socket socket_;
+  std::optional<TlsFiles> tls_files_;
   std::optional<TlsSession> tls_;
   bool closed_ = false;
 };

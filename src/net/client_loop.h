@@ -40,7 +40,8 @@ class ClientLoop final : public Executor {
   void At(Clock::time_point time, std::function<void()> work);
   Task<> SleepUntil(Clock::time_point time);
   Task<> Sleep(Clock::duration duration) { return SleepUntil(Clock::now() + duration); }
-  // It speaks TLS if the credentials say so, and then reads their files anew, which may throw kInvalidArgument.
+  // It speaks TLS if the credentials say so, and Connect() then reads their files anew, which may throw
+  // kInvalidArgument.
   std::unique_ptr<Stream> NewStream(const Credentials& credentials = {});
 
  private:

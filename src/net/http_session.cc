@@ -112,6 +112,7 @@ Task<HttpReply> HttpSession::Ask(std::string_view method, std::string_view targe
     if (line->is_reusable) idle_.push_back(line);
     co_return reply;
   } catch (const Error& error) {
+    if (error.code() == Code::kInvalidArgument) throw;
     // Whatever ended this connection has probably ended those.
     idle_.clear();
     const std::string reason =

@@ -172,6 +172,13 @@ def test_a_peer_that_was_down_at_the_start_has_a_growing_lag(pair):
     assert eu.await_peer("us", "unreachable")["lag_seconds"] > first
 
 
+def test_a_peer_that_is_named_twice_is_dialled_once(site, wire):
+    nowhere = wire()
+    eu = site("eu", nowhere, nowhere)
+    eu.await_peer(None, "unreachable")
+    assert len(eu.peers(None)) == 1
+
+
 def test_a_peer_that_is_no_site_is_named_as_such(site, launch):
     plain = launch()
     for port, hint in [(plain.admin_port, "--site"), (plain.riak_http_port, "admin port")]:

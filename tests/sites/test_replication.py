@@ -215,3 +215,33 @@ def test_waiting_for_a_call_is_not_logged_as_slow(site, wire):
     us.await_value("counters/k", 1)
     eu.server.stop()
     assert "slow admin replicate" not in eu.server.log.read_text()
+
+
+def test_large_registers_from_before_the_sites_met_are_merged(site, wire):
+    eu, us = site("eu"), site("us")
+    for each in (eu, us):
+        each.update("registers/k", assign=each.name * 3 * MIB)
+    us.server.options += ("--peer", wire(eu).address)
+    us.server.restart()
+    await_streaming(eu, us)
+    assert eu.value("registers/k") == us.value("registers/k") == "us" * 3 * MIB
+
+
+def test_scattered_changes_that_no_one_write_could_make_arrive(site, wire):
+    small = ("--memory", "128MiB")
+    eu = site("eu", options=small)
+    between = wire(eu)
+    us = site("us", between, options=small)
+    noise = random.Random(0)
+    for first in range(0, 12_000, 500):
+        eu.update(
+            "sets/k", add_all=[f"{number:06}{noise.randbytes(2000).hex()}" for number in range(first, first + 500)]
+        )
+    wait_until(lambda: size_of(us, "sets/k") == 12_000, "the set")
+    await_streaming(eu, us)
+
+    between.is_cut = True
+    for first in range(0, 12_000, 1000):
+        eu.update("sets/k", add_all=[f"{number:06}z" for number in range(first, first + 1000)])
+    between.is_cut = False
+    wait_until(lambda: size_of(us, "sets/k") == 24_000, "the adds")

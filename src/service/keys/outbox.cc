@@ -98,16 +98,17 @@ void Outbox::Append(const FeedRecord& record, const crdt::Head& head, Neighbours
   changes.push_back(Stored());
 }
 
-void Outbox::Acknowledge(uint64_t neighbour, uint64_t position, Neighbours neighbours, std::vector<Change>& changes) {
-  if (!exists()) return;
+bool Outbox::Acknowledge(uint64_t neighbour, uint64_t position, Neighbours neighbours, std::vector<Change>& changes) {
+  if (!exists()) return true;
   const bool advances = position > PositionOf(neighbour) && position <= last_;
   if (advances) Advance(neighbour, position);
   uint64_t slowest = last_;
   for (const uint64_t each : neighbours) slowest = std::min(slowest, PositionOf(each));
-  if (!advances && slowest <= first_ && slowest < last_) return;
+  if (!advances && slowest <= first_ && slowest < last_) return true;
   for (uint64_t drops = 0; first_ < slowest && drops < kDropsMax; ++drops) DropOldest(changes);
   if (slowest == last_ && first_ == last_) last_ = 0;
   changes.push_back(Stored());
+  return first_ >= slowest;
 }
 
 }  // namespace cellar

@@ -46,8 +46,9 @@ class Outbox {
   // These two add what must be stored to `changes`.
   void Append(const FeedRecord& record, const crdt::Head& head, Neighbours neighbours, uint64_t random,
               std::vector<Change>& changes);
-  // Also drops what no neighbour needs any more. A position that is not this outbox's counts for nothing.
-  void Acknowledge(uint64_t neighbour, uint64_t position, Neighbours neighbours, std::vector<Change>& changes);
+  // Also drops what no neighbour needs any more. A position that is not this outbox's counts for nothing. False
+  // if that is too much for one write, and it must be called again.
+  bool Acknowledge(uint64_t neighbour, uint64_t position, Neighbours neighbours, std::vector<Change>& changes);
 
  private:
   struct Progress {

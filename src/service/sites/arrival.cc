@@ -12,6 +12,9 @@
 namespace cellar::sites {
 namespace {
 
+// Of its own, which this site expects to find in a range beyond what the range names.
+constexpr size_t kSpareEntries = 16;
+
 void Validate(const crdt::Delta& delta) {
   for (const auto& [path, entry] : delta.entries) {
     for (std::string_view rest = path; !rest.empty();) crdt::TakeSegment(rest);
@@ -44,6 +47,20 @@ const crdt::Entry& RootOf(const crdt::Delta& delta) {
   static const crdt::Entry kNone;
   const auto root = delta.entries.find("");
   return root == delta.entries.end() ? kNone : root->second;
+}
+
+// The sender's entries in a range of paths, with an empty one for each that only this site has.
+crdt::Delta PartOf(const crdt::Delta& theirs, const crdt::Entries& ours, const std::string& low,
+                   const std::string& high) {
+  const auto is_inside = [&](const std::string& path) { return path >= low && (high.empty() || path < high); };
+  crdt::Delta part{{}, theirs.clock, {{{}, RootOf(theirs)}}};
+  for (const auto& [path, entry] : theirs.entries) {
+    if (is_inside(path)) part.entries.emplace(path, entry);
+  }
+  for (const auto& [path, entry] : ours) {
+    if (is_inside(path)) part.entries.try_emplace(path);
+  }
+  return part;
 }
 
 }  // namespace
@@ -152,7 +169,7 @@ KeyStore::Decision Arrival::Merge(crdt::State& state, const crdt::Site& site, co
 // The clock advances with the last page of the last range, and only if no other merge has come between: that could
 // have brought in what the sender had removed.
 Task<> Arrival::MergeInPages() {
-  const size_t count = context_.settings.range_entries;
+  size_t count = std::min((2 * delta_.entries.size()) + kSpareEntries, context_.settings.range_entries);
   std::optional<uint64_t> last_merge = key_.low().empty() ? std::nullopt : std::optional(key_.last_merge());
   for (std::string low = key_.low();;) {
     const Get get{key_.row(), HeadAnd(KeyRow::kEntryFamily, low, count)};
@@ -160,17 +177,11 @@ Task<> Arrival::MergeInPages() {
     const crdt::State& ours = readings.front().key.state;
     if (!last_merge) last_merge = ours.head.last_merge;
     std::string high = EndOfEntries(readings.front(), count);
+    count = NextCount(readings.front(), count, context_.settings.range_entries);
     const bool is_last = high.empty() || (!key_.high().empty() && high >= key_.high());
     if (is_last) high = key_.high();
 
-    const auto is_inside = [&](const std::string& path) { return path >= low && (high.empty() || path < high); };
-    crdt::Delta part{{}, delta_.clock, {{{}, RootOf(delta_)}}};
-    for (const auto& [path, entry] : delta_.entries) {
-      if (is_inside(path)) part.entries.emplace(path, entry);
-    }
-    for (const auto& [path, entry] : ours.entries) {
-      if (is_inside(path)) part.entries.try_emplace(path);
-    }
+    const crdt::Delta part = PartOf(delta_, ours.entries, low, high);
     uint64_t merged_as = 0;
     const auto decide = [&](crdt::State& state, const crdt::Site& site) {
       outcome_.set_result(pb::Outcome::LATER);

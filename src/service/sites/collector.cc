@@ -100,9 +100,10 @@ Task<> Collector::Run() {
 // No courier will come for what only a former neighbour was owed.
 Task<> Collector::TidyOutboxes() {
   const uint64_t departures = context_.membership.departures();
-  const auto tidy = [&host = context_.keys.host()](KeyRow& key, const crdt::Site& /*site*/) {
+  std::atomic<bool> has_more = false;
+  const auto tidy = [&has_more, &host = context_.keys.host()](KeyRow& key, const crdt::Site& /*site*/) {
     KeyStore::Decision decision;
-    key.outbox.Acknowledge(0, 0, host.standing().neighbours, decision.changes);
+    if (!key.outbox.Acknowledge(0, 0, host.standing().neighbours, decision.changes)) has_more = true;
     return decision;
   };
   for (RowScan scan(context_, KeyRow::kOutboxFamily); departures != departures_ && !scan.done();) {
@@ -110,7 +111,10 @@ Task<> Collector::TidyOutboxes() {
     std::vector<KeyStore::RowChange> changes;
     changes.reserve(rows.size());
     for (std::string& row : rows) changes.push_back({std::move(row), KeyStore::OutboxColumn(), tidy});
-    co_await ChangeAll(context_.keys, std::move(changes));
+    do {
+      context_.scheduler.ThrowIfStopped();
+      co_await ChangeAll(context_.keys, changes);
+    } while (has_more.exchange(false));
   }
   departures_ = departures;
 }
@@ -206,34 +210,36 @@ Task<> Collector::Collect() {
   if (!gathered_.empty()) co_await Erase(tick);
 }
 
+KeyStore::Decision Collector::Drop(Garbage& garbage, KeyRow& key, const crdt::Site& site) const {
+  KeyStore::Decision decision;
+  crdt::Edit edit(key.state, site);
+  bool is_root_due = false;
+  for (const auto& [path, tag] : garbage.tags) {
+    if (!HasTag(key, path, tag) || !key.state.At(path).sweeping.empty()) continue;
+    Clean(edit, edit.Touch(path), path.empty());
+    is_root_due |= path.empty();
+    if (!path.empty()) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn(path)});
+  }
+  const bool ends_copy = is_root_due && EndAbandonedCopy(edit);
+  crdt::Delta delta = edit.Finish();
+  const bool took_dot = delta.since != delta.clock;
+  const bool is_bare = key.has_head && !key.state.exists() && key.state.head.entry_count == 0;
+  garbage.is_erasable = is_root_due && is_bare && !took_dot;
+  if (is_root_due && !is_bare) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn({})});
+  if (is_bare && !key.tags.contains("")) {
+    decision.changes.push_back({ChangeKind::kPut, KeyRow::TagColumn({}), BigEndian(site.spare_actor)});
+    context_.keys.host().NoteGarbage(garbage.row);
+  }
+  decision.sharing = took_dot ? KeyStore::Sharing::kDelta : KeyStore::Sharing::kNothing;
+  if (ends_copy) decision.sharing = KeyStore::Sharing::kWholeKey;
+  if (took_dot || !delta.entries.empty()) decision.delta = std::move(delta);
+  return decision;
+}
+
 Task<> Collector::DropLeftovers(std::span<Garbage> batch) {
   std::vector<KeyStore::RowChange> changes;
   for (Garbage& garbage : batch) {
-    const auto decide = [&garbage, &host = context_.keys.host()](KeyRow& key, const crdt::Site& site) {
-      KeyStore::Decision decision;
-      crdt::Edit edit(key.state, site);
-      bool is_root_due = false;
-      for (const auto& [path, tag] : garbage.tags) {
-        if (!HasTag(key, path, tag) || !key.state.At(path).sweeping.empty()) continue;
-        Clean(edit, edit.Touch(path), path.empty());
-        is_root_due |= path.empty();
-        if (!path.empty()) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn(path)});
-      }
-      const bool ends_copy = is_root_due && EndAbandonedCopy(edit);
-      crdt::Delta delta = edit.Finish();
-      const bool took_dot = delta.since != delta.clock;
-      const bool is_bare = key.has_head && !key.state.exists() && key.state.head.entry_count == 0;
-      garbage.is_erasable = is_root_due && is_bare && !took_dot;
-      if (is_root_due && !is_bare) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn({})});
-      if (is_bare && !key.tags.contains("")) {
-        decision.changes.push_back({ChangeKind::kPut, KeyRow::TagColumn({}), BigEndian(site.spare_actor)});
-        host.NoteGarbage(garbage.row);
-      }
-      decision.sharing = took_dot ? KeyStore::Sharing::kDelta : KeyStore::Sharing::kNothing;
-      if (ends_copy) decision.sharing = KeyStore::Sharing::kWholeKey;
-      if (took_dot || !delta.entries.empty()) decision.delta = std::move(delta);
-      return decision;
-    };
+    const auto decide = [this, &garbage](KeyRow& key, const crdt::Site& site) { return Drop(garbage, key, site); };
     changes.push_back({garbage.row, ColumnsOf(garbage.tags), decide});
   }
   return ChangeAll(context_.keys, std::move(changes));
@@ -247,7 +253,8 @@ Task<> Collector::Erase(uint64_t tick) {
   co_await context_.membership.Change(fence);
   co_await merger_.AwaitMerges();
   if (context_.settings.is_shared) {
-    co_await context_.scheduler.Sleep(context_.membership.grace() + context_.settings.write_time_max);
+    co_await context_.scheduler.Sleep(context_.membership.grace() +
+                                      std::chrono::microseconds(context_.membership.book().write_us_max()));
   }
   for (std::span<const Garbage> rest(gathered_); !rest.empty();) {
     std::vector<KeyStore::RowChange> changes;

@@ -39,6 +39,7 @@ class Collector {
   Task<> GatherRow(std::string row, Reading reading);
   Task<> SweepTagged(const Garbage& garbage);
   Task<> AwaitStable(uint64_t tick);
+  KeyStore::Decision Drop(Garbage& garbage, KeyRow& key, const crdt::Site& site) const;
   Task<> DropLeftovers(std::span<Garbage> batch);
   Task<> Erase(uint64_t tick);
   Task<> TidyOutboxes();

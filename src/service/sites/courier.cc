@@ -40,7 +40,7 @@ Task<> Courier::RunRounds() {
       rest = is_complete_ ? std::max(round, search_time_ * kRestPerSearch) : Duration();
     } catch (const Busy&) {  // NOLINT(bugprone-empty-catch): it is tried again below.
     } catch (const Error& error) {
-      if (peer_.is_linked()) sender_.NoteProblem(error.what());
+      sender_.NoteProblem(error.what());
     }
     co_await context_.scheduler.Sleep(rest);
   }
@@ -53,11 +53,16 @@ Task<> Courier::CompareOnce() {
   const uint64_t epoch = peer_.epoch();
   if (before.compared_epoch() == epoch) co_return;
   is_searching_ = true;
-  co_await context_.scheduler.Sleep(membership.grace());
-  // Changes were not noted for it meanwhile, though an outbox that waited for others now waits for it too.
-  NoteLoss();
-  co_await Compare(context_, peer_, sender_, false);
-  co_await sender_.Drain();
+  const std::pair occasion(before.neighbourhood(), epoch);
+  if (compared_for_ != occasion) {
+    co_await context_.scheduler.Sleep(membership.grace());
+    // Changes were not noted for it meanwhile, though an outbox that waited for others now waits for it too.
+    NoteLoss();
+    co_await Compare(context_, peer_, sender_, false);
+    compared_for_ = occasion;
+  }
+  const bool has_all = co_await sender_.Drain();
+  if (!has_all) co_return;
   const std::function<void(pb::Book&)> record = [&](pb::Book& book) {
     pb::Member& member = EnsureMember(book, before.id());
     if (member.neighbourhood() == before.neighbourhood()) member.set_compared_epoch(epoch);
@@ -91,7 +96,8 @@ Task<> Courier::Round() {
   const pb::Book book = co_await membership.Tick();
   take_changes_();
   co_await FindOutboxes();
-  co_await sender_.Drain();
+  const bool has_all = co_await sender_.Drain();
+  if (!has_all) co_return;
   co_await sender_.AwaitLink();
   co_await membership.Refresh();
   const pb::Member& then = *FindMember(book, peer_.id());
@@ -103,6 +109,7 @@ Task<> Courier::Round() {
   request.set_compared_epoch(then.compared_epoch());
   *request.mutable_members() = MembersOf(book);
   co_await peer_.Call(std::move(request));
+  sender_.ForgetProblem();
   is_searching_ = false;
   delivered_until_ = began;
 }

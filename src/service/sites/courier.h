@@ -16,7 +16,9 @@ class Courier {
 
   [[nodiscard]] Peer& peer() { return peer_; }
   [[nodiscard]] const Sender& sender() const { return sender_; }
-  [[nodiscard]] bool is_catching_up() const { return !is_complete_ || is_searching_ || !delivered_until_; }
+  [[nodiscard]] bool is_catching_up() const {
+    return !is_complete_ || is_searching_ || !delivered_until_ || sender_.has_set_aside();
+  }
   // How long the oldest change that the peer may lack has waited. Nothing before the first round has ended.
   [[nodiscard]] std::optional<Duration> lag() const;
 
@@ -34,6 +36,8 @@ class Courier {
   Sender sender_;
   bool is_complete_ = false;
   bool is_searching_ = false;
+  // The neighbourhood and epoch whose differences the sender has been given.
+  std::pair<uint64_t, uint64_t> compared_for_;
   Duration search_time_{};
   std::optional<Time> delivered_until_;
 };

@@ -136,6 +136,7 @@ void Membership::Open(pb::Book& book, const std::string& place, bool& must_confi
     must_confirm = settings_.is_shared ? settings_.dials : book.stopped_cleanly();
   }
   if (settings_.is_shared) book.set_ticked_at_us(runtime_.WallMicros());
+  book.set_write_us_max(std::max(book.write_us_max(), Micros(settings_.write_time_max)));
   book.set_place(place);
   book.set_stopped_cleanly(false);
   if (!settings_.name.empty()) book.set_name(settings_.name);
@@ -189,11 +190,12 @@ Task<> Membership::RecordCleanStop() {
 
 Task<> Membership::TakeFork(uint64_t greeted_as, const pb::Welcome& welcome) {
   bool has_diverged = false;
+  const bool has_started = !is_starting_;
   const std::function<void(pb::Book&)> fork = [&](pb::Book& book) {
     // The hello may have been overtaken by a later report.
     const auto is_ours = [&](const pb::Moment& moment) { return Contains(book.history(), moment); };
     const bool is_forked = IdOf(book) == greeted_as && !std::ranges::all_of(welcome.heard(), is_ours);
-    const bool is_sharing = !is_starting_ && book.epoch() == book.shared_epoch();
+    const bool is_sharing = has_started && book.epoch() == book.shared_epoch();
     has_diverged = is_forked && (is_sharing || HasSharedSinceRollback(book, welcome));
     if (!is_forked || has_diverged) return;
     Fork(book, NewId(runtime_), runtime_.Random());

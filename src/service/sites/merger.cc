@@ -14,16 +14,18 @@ constexpr int kClaimRounds = 5;
 // Of keys that need reads or writes of their own.
 constexpr size_t kSideBySideMax = 64;
 
-void Fail(pb::Outcome& outcome, const std::string& row, const std::exception_ptr& failure) {
+void Fail(pb::Outcome& outcome, const pb::Key& key, const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
     if (error.code() == Code::kNamespaceNotFound) return outcome.set_result(pb::Outcome::LACKS_TYPE);
+    // Scattered changes can be too many for one write, where ranges are not.
+    if (error.code() == Code::kTooLarge && key.form() == pb::Key::DELTA) return outcome.set_result(pb::Outcome::BEHIND);
     const bool will_pass = error.code() == Code::kOutcomeUnknown;
     const bool clashes = dynamic_cast<const Buckets::Clash*>(&error) != nullptr;
     outcome.set_result(clashes ? pb::Outcome::CLASHES : will_pass ? pb::Outcome::LATER : pb::Outcome::FAILED);
     outcome.set_problem(clashes ? error.what()
-                                : fmt::format("the site cannot take key {}: {}", Quoted(row), error.what()));
+                                : fmt::format("the site cannot take key {}: {}", Quoted(key.row()), error.what()));
   }
 }
 
@@ -92,7 +94,7 @@ Task<> Merger::Merge(const pb::Request& request, pb::Reply& reply) {
       const bool is_admitted = co_await Admit(request.from(), key, outcome);
       if (is_admitted) all.emplace_back(context_, request.from(), key, outcome);
     } catch (const Error&) {
-      Fail(outcome, key.row(), std::current_exception());
+      Fail(outcome, key, std::current_exception());
     }
   }
   co_await TryEach(all, &Arrival::has_index_terms, &Arrival::AddIndexEntries);
@@ -106,7 +108,7 @@ Task<> Merger::Merge(const pb::Request& request, pb::Reply& reply) {
   }
   co_await TryEach(all, &Arrival::needs_finishing, &Arrival::Finish);
   for (Admitted& each : all) {
-    if (each.failure) Fail(each.outcome, each.key.row(), each.failure);
+    if (each.failure) Fail(each.outcome, each.key, each.failure);
     if (Buckets::HoldsProps(each.key.row())) context_.buckets.NoteChange();
     NoteRange(request.from(), each.key, each.outcome);
   }

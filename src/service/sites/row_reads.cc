@@ -9,6 +9,7 @@ namespace {
 constexpr size_t kBatchBytes = 2 * kMiB;
 // What a decoded cell takes besides its bytes.
 constexpr size_t kCellBytes = 256;
+constexpr size_t kFirstGets = 8;
 
 class ReadingSink final : public RowSink {
  public:
@@ -34,6 +35,8 @@ class ReadingSink final : public RowSink {
 
   void EndRow(bool /*more*/) override {}
   void MissingRow() override { BeginRow({}); }
+
+  [[nodiscard]] size_t bytes() const { return bytes_; }
 
   std::vector<Reading> readings;
 
@@ -69,7 +72,14 @@ class PageSink final : public RowSink {
 
 Task<std::vector<Reading>> ReadRows(KeyStore& keys, std::span<const Get> gets, size_t row_bytes_max) {
   ReadingSink sink(row_bytes_max);
-  if (!gets.empty()) co_await keys.engine().Read(keys.table(), gets, sink);
+  // The engine reads all that it is asked for, so it is asked for more only as the rows prove small.
+  for (size_t count = kFirstGets; !gets.empty() && sink.bytes() < kBatchBytes;) {
+    const std::span<const Get> slice = gets.first(std::min(count, gets.size()));
+    co_await keys.engine().Read(keys.table(), slice, sink);
+    gets = gets.subspan(slice.size());
+    const size_t bytes_each = 1 + (sink.bytes() / sink.readings.size());
+    count = std::min(count * kFirstGets, 1 + (kBatchBytes / bytes_each));
+  }
   co_return std::move(sink.readings);
 }
 
@@ -93,6 +103,10 @@ std::string EndOfEntries(const Reading& reading, size_t count) {
   const crdt::Entries& entries = reading.key.state.entries;
   const bool may_have_more = reading.is_cut || entries.size() - entries.count("") >= count;
   return may_have_more ? entries.rbegin()->first + '\0' : "";
+}
+
+size_t NextCount(const Reading& reading, size_t count, size_t count_max) {
+  return std::min(count_max, reading.is_cut ? reading.key.state.entries.size() : count * 2);
 }
 
 RowScan::RowScan(const Context& context, std::string_view family, KeyRange range)

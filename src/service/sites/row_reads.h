@@ -26,6 +26,8 @@ std::shared_ptr<const Selection> HeadAndOutbox();
 
 // Where a reading of HeadAnd() entries with this count ends, or empty if it reached the last.
 std::string EndOfEntries(const Reading& reading, size_t count);
+// How many to ask for next, so that large entries are not read only to be cut off.
+size_t NextCount(const Reading& reading, size_t count, size_t count_max);
 
 // Goes through the rows that have a cell of one family, a page at a time. It holds no scanner between pages.
 class RowScan {

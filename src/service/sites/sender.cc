@@ -10,6 +10,7 @@ namespace {
 
 // More batches are on their way only while there are full ones, which hides a long round trip.
 constexpr int kBatchesMax = 4;
+constexpr size_t kFirstRangeEntries = 128;
 // Another site may be bringing the peer the same change, which is far cheaper than a copy.
 constexpr int kProbesMax = 3;
 // Each copy of a key that is being written has news, so copies that are passed on in haste would go round for ever.
@@ -18,7 +19,7 @@ constexpr int kProbesAfterCopyMax = 15;
 constexpr int kPausesPerRound = 200;
 constexpr int kRetriesPerRound = 10;
 constexpr int kRoundsAfterFailure = 5;
-constexpr int kRoundsOfProblem = 60;
+constexpr int kRoundsOfClash = 60;
 
 }  // namespace
 
@@ -30,13 +31,16 @@ void Sender::Start() {
 }
 
 void Sender::NoteProblem(std::string problem) {
-  if (this->problem().empty()) spdlog::warn("replicating to site {}: {}", IdText(peer_.id()), problem);
+  if (this->problem().empty() && !context_.scheduler.is_stopped()) {
+    const pb::Member* const member = FindMember(context_.membership.book(), peer_.id());
+    spdlog::warn("replicating to site {}: {}", member ? member->name() : IdText(peer_.id()), problem);
+  }
   problem_ = std::move(problem);
-  problem_at_ = context_.scheduler.Now();
 }
 
 std::string Sender::problem() const {
-  return context_.scheduler.Now() < problem_at_ + (kRoundsOfProblem * context_.settings.round) ? problem_ : "";
+  const bool has_clashed = context_.scheduler.Now() < clash_at_ + (kRoundsOfClash * context_.settings.round);
+  return problem_.empty() && has_clashed ? clash_ : problem_;
 }
 
 bool Sender::Offer(const std::string& row, Backlog::Reason reason) {
@@ -55,9 +59,14 @@ Task<> Sender::Supply(std::vector<std::string> rows, Backlog::Reason reason) {
   }
 }
 
-Task<> Sender::Drain() {
+Task<bool> Sender::Drain() {
+  if (const Time now = context_.scheduler.Now(); now >= set_aside_until_) {
+    for (const std::string& row : std::exchange(set_aside_, {})) backlog_.Add(row, Backlog::Reason::kDiffers, now);
+    has_work_.Notify();
+  }
   const uint64_t mark = backlog_.mark();
   while (!backlog_.HasFinished(mark)) co_await context_.scheduler.Wait(has_finished_);
+  co_return set_aside_.empty();
 }
 
 Task<> Sender::AwaitLink() {
@@ -86,7 +95,7 @@ Task<> Sender::Stream(size_t ready_min) {
       has_failed = false;
     } catch (const Busy&) {  // NOLINT(bugprone-empty-catch): it is tried again below.
     } catch (const Error& error) {
-      if (peer_.is_linked()) NoteProblem(error.what());
+      NoteProblem(error.what());
     }
     for (size_t index = 0; index < items.size(); ++index)
       Dispose(*items[index], has_failed ? Next::kRetry : nexts[index]);
@@ -151,10 +160,12 @@ Sender::Next Sender::Judge(Parcel& parcel, const pb::Outcome& outcome) {
       return Next::kPostpone;
     case pb::Outcome::CLASHES:
       NoteProblem(outcome.problem());
+      clash_ = outcome.problem();
+      clash_at_ = context_.scheduler.Now();
       return Next::kFinish;
     default:
       NoteProblem(outcome.problem());
-      return Next::kPostponeLong;
+      return Next::kSetAside;
   }
 }
 
@@ -180,8 +191,9 @@ Task<> Sender::Acknowledge(std::vector<Parcel>& parcels, std::vector<Next>& next
     if (nexts[index] != Next::kFinish || !(parcel.has_outbox || parcel.item->may_be_changing)) continue;
     const auto decide = [this, position = parcel.position, &owed = is_owed[index]](KeyRow& key, const crdt::Site&) {
       KeyStore::Decision decision;
-      key.outbox.Acknowledge(peer_.id(), position, context_.keys.host().standing().neighbours, decision.changes);
-      owed = static_cast<char>(key.outbox.IsOwedTo(peer_.id()));
+      const bool is_tidy =
+          key.outbox.Acknowledge(peer_.id(), position, context_.keys.host().standing().neighbours, decision.changes);
+      owed = static_cast<char>(!is_tidy || key.outbox.IsOwedTo(peer_.id()));
       return decision;
     };
     changes.push_back({*parcel.item->row, KeyStore::OutboxColumn(), decide});
@@ -206,7 +218,6 @@ Task<> Sender::Acknowledge(std::vector<Parcel>& parcels, std::vector<Next>& next
 }
 
 void Sender::Dispose(Backlog::Item& item, Next next) {
-  const Duration round = context_.settings.round;
   switch (next) {
     case Next::kFinish:
       backlog_.Finish(item);
@@ -215,9 +226,10 @@ void Sender::Dispose(Backlog::Item& item, Next next) {
       backlog_.Retry(item);
       break;
     case Next::kPostpone:
-    case Next::kPostponeLong:
-      context_.scheduler.Spawn(
-          RetryAfter(item, next == Next::kPostpone ? round / kRetriesPerRound : round * kRoundsAfterFailure));
+      context_.scheduler.Spawn(RetryAfter(item, context_.settings.round / kRetriesPerRound));
+      break;
+    case Next::kSetAside:
+      SetAside(item);
       break;
     case Next::kCopy:
       large_.push_back(&item);
@@ -225,6 +237,18 @@ void Sender::Dispose(Backlog::Item& item, Next next) {
       break;
   }
   has_work_.Notify();
+}
+
+void Sender::SetAside(Backlog::Item& item) {
+  const Duration delay = context_.settings.round * kRoundsAfterFailure;
+  // With so many, the fault is the peer's, and the rest may as well wait.
+  if (set_aside_.size() >= context_.settings.batch_keys) {
+    context_.scheduler.Spawn(RetryAfter(item, delay));
+    return;
+  }
+  if (set_aside_.empty()) set_aside_until_ = context_.scheduler.Now() + delay;
+  set_aside_.insert(*item.row);
+  backlog_.Finish(item);
 }
 
 Task<> Sender::RetryAfter(Backlog::Item& item, Duration delay) {
@@ -242,7 +266,10 @@ Task<> Sender::CopyLargeKeys() {
     try {
       nexts.front() = co_await Copy(parcels.front());
       co_await Acknowledge(parcels, nexts);
-    } catch (const Error&) {
+    } catch (const Busy&) {
+      nexts.front() = Next::kPostpone;
+    } catch (const Error& error) {
+      NoteProblem(error.what());
       nexts.front() = Next::kPostpone;
     }
     Dispose(*parcels.front().item, nexts.front());
@@ -254,7 +281,7 @@ Task<> Sender::CopyLargeKeys() {
 // has the rest.
 Task<Sender::Next> Sender::Copy(Parcel& parcel) {
   Backlog::Item& item = *parcel.item;
-  const size_t count = context_.settings.range_entries;
+  size_t count = std::min(kFirstRangeEntries, context_.settings.range_entries);
   pb::Key next;
   next.set_row(*item.row);
   const uint32_t datatype = co_await DatatypeOf(context_, *item.row);
@@ -273,6 +300,7 @@ Task<Sender::Next> Sender::Copy(Parcel& parcel) {
       parcel.has_outbox = key.outbox.exists();
     }
     std::string high = EndOfEntries(readings.front(), count);
+    count = NextCount(readings.front(), count, context_.settings.range_entries);
     SetRange(*request.add_keys() = next, std::move(key.state), next.low(), high);
     const pb::Reply reply = co_await peer_.Call(std::move(request));
     if (reply.outcomes_size() != 1) throw Error(Code::kRefused, "the site's reply is incomplete");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <string>
 
 #include "service/sites/packer.h"
@@ -19,17 +20,18 @@ class Sender {
   bool Offer(const std::string& row, Backlog::Reason reason);
   // For a task that goes through many rows. It waits while new changes would have too many ahead of them.
   Task<> Supply(std::vector<std::string> rows, Backlog::Reason reason);
-  // Until all that the backlog now has is sent.
-  Task<> Drain();
+  // Until all that the backlog now has is sent. False if the peer could not take some of it.
+  Task<bool> Drain();
   Task<> AwaitLink();
 
   [[nodiscard]] const Backlog& backlog() const { return backlog_; }
+  [[nodiscard]] bool has_set_aside() const { return !set_aside_.empty(); }
   void NoteProblem(std::string problem);
-  // The last one, if it was recent.
+  void ForgetProblem() { problem_.clear(); }
   [[nodiscard]] std::string problem() const;
 
  private:
-  enum class Next : uint8_t { kFinish, kRetry, kPostpone, kPostponeLong, kCopy };
+  enum class Next : uint8_t { kFinish, kRetry, kPostpone, kSetAside, kCopy };
 
   Task<> Stream(size_t ready_min);
   Task<> Send(std::vector<Parcel>& parcels, uint64_t tick, std::vector<Next>& nexts);
@@ -38,6 +40,7 @@ class Sender {
   static Next JudgeProbe(Parcel& parcel, const pb::Outcome& outcome);
   Task<> Acknowledge(std::vector<Parcel>& parcels, std::vector<Next>& nexts);
   void Dispose(Backlog::Item& item, Next next);
+  void SetAside(Backlog::Item& item);
   Task<> RetryAfter(Backlog::Item& item, Duration delay);
 
   Task<> CopyLargeKeys();
@@ -51,8 +54,13 @@ class Sender {
   Signal has_much_work_;
   Signal has_large_;
   Signal has_finished_;
+  // Rows that the peer could not take, which must not hold up the rest. Drain() tries them again.
+  std::set<std::string> set_aside_;
+  Time set_aside_until_;
   std::string problem_;
-  Time problem_at_;
+  // It is only met when such a key is sent, so it is shown for a while.
+  std::string clash_;
+  Time clash_at_;
 };
 
 }  // namespace cellar::sites

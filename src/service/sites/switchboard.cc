@@ -135,7 +135,8 @@ Task<> RunLane(Scheduler& scheduler, const Settings& settings, std::shared_ptr<L
       continue;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the greeting meets the same failure, and reports it.
     }
-    co_await scheduler.Sleep(settings.round / 4);
+    // One lane is enough to notice that the site is back.
+    co_await scheduler.Sleep(poll.lane() == 0 ? settings.round / 4 : settings.round);
   }
 }
 
