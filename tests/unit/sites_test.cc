@@ -96,7 +96,8 @@ TEST_F(Sites, AComparisonRepairsDifferencesAtACostThatFollowsTheirNumber) {
       rows[row][head] = earlier.at(row).at(head);
     }
     ASSERT_NE(cluster_.Unrest(all_), "");
-    EXPECT_LT(Rest(kInterval + seconds(10)), 2000U + (4000U * differences)) << differences;
+    // A comparison may be under way, and past those rows.
+    EXPECT_LT(Rest(2 * kInterval), 2000U + (4000U * differences)) << differences;
   }
 }
 

@@ -38,6 +38,8 @@ Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
       crdt::Clock dropped = forgotten;
       dropped.Join(ahead);
       for (const crdt::Dot& dot : remembered.dots()) {
+        // With less than was inherited, it has forgotten the actor and then heard of it from another old store.
+        if (dot.counter < forgotten.CounterOf(dot.actor)) continue;
         forgotten.LimitTo({dot.actor, 0});
         dropped.LimitTo({dot.actor, 0});
       }
