@@ -124,6 +124,7 @@ def test_a_clean_restart_adds_nothing_to_contexts(site, wire):
     for number in range(6):
         us.update("sets/k", add=str(number))
         lengths.append(len(us.read("sets/k")["context"]))
+        await_streaming(eu, us)
         us.server.restart()
     # A busy machine can make a neighbour's answer late, which costs an actor.
     assert len(set(lengths)) < len(lengths)

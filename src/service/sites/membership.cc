@@ -163,12 +163,12 @@ Task<> Membership::Start() {
 }
 
 Task<> Membership::Confirm() {
-  const bool has_witnesses = !unconfirmed_.empty();
+  has_sure_witnesses_ = !unconfirmed_.empty();
   const Time deadline = runtime_.Now() + settings_.round;
   while (!unconfirmed_.empty() && runtime_.Now() < deadline)
     co_await scheduler_.Wait(changed, deadline - runtime_.Now());
   const std::function<void(pb::Book&)> renew = [](pb::Book& book) { book.set_epoch(book.epoch() + 1); };
-  while (holds_writes_ && !(has_witnesses && unconfirmed_.empty())) {
+  while (holds_writes_ && !(has_sure_witnesses_ && unconfirmed_.empty())) {
     try {
       co_await Change(renew);
       break;
@@ -239,7 +239,10 @@ Task<bool> Membership::TakeWelcome(uint64_t greeted_as, const pb::Welcome& welco
     }
   };
   co_await Change(meet);
-  unconfirmed_.erase(welcome.site());
+  // A neighbour that has started anew meanwhile may have been put back just as far.
+  const pb::Member* const witness = FindMember(book_, welcome.site());
+  const bool is_sure = !welcome.is_starting() && witness && witness->compared_epoch() == welcome.epoch();
+  if (unconfirmed_.erase(welcome.site()) != 0 && !is_sure) has_sure_witnesses_ = false;
   changed.Notify();
   if (NeedsGuide(book_) && !MayGuide(book_, welcome)) {
     throw Error(Code::kRefused,

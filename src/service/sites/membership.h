@@ -47,6 +47,7 @@ class Membership {
   // It rises whenever outboxes may be left waiting for a site that is no longer a neighbour.
   [[nodiscard]] uint64_t departures() const { return departures_; }
 
+  [[nodiscard]] bool is_starting() const { return is_starting_; }
   [[nodiscard]] bool MayReceive() const;
   [[nodiscard]] bool MaySendTo(uint64_t site) const;
   // By then every server of the store has seen a change of the book.
@@ -90,6 +91,7 @@ class Membership {
   bool is_starting_ = true;
   bool holds_writes_ = true;
   std::set<uint64_t> unconfirmed_;
+  bool has_sure_witnesses_ = false;
 
   // Each is kept, as a write on any thread may still be using it. They are few.
   std::deque<HostSite::Standing> standings_{1};

@@ -19,7 +19,9 @@ Task<> AnswerHello(Membership& membership, const pb::Hello& hello, pb::Reply& re
   if (hello.history().site() == 0) throw Error(Code::kInvalidArgument, "the hello names no site");
   ValidateSiteName(hello.name());
   const std::function<void(pb::Book&)> greet = [&](pb::Book& book) { *reply.mutable_welcome() = Greet(book, hello); };
+  const bool is_starting = membership.is_starting();
   co_await membership.Change(greet);
+  reply.mutable_welcome()->set_is_starting(is_starting);
 }
 
 Task<> TakeReports(Membership& membership, const pb::Request& request) {
