@@ -37,6 +37,8 @@ class HostSite {
   virtual void NoteOutbox(const std::string& row) = 0;
   // Called once the change is stored.
   virtual void NoteGarbage(const std::string& row) = 0;
+  // The same for a write that began before the site had peers, and so left no outbox.
+  virtual void NoteUnshared(const std::string& row) = 0;
 };
 
 }  // namespace cellar

@@ -45,6 +45,7 @@ RowDecider::RowDecider(HostSite& host, const std::string& row, ColumnSet& column
 // Also after a failure, whose outcome may be unknown.
 RowDecider::~RowDecider() {
   if (leaves_garbage_) host_.NoteGarbage(row_);
+  if (!has_peers_ && host_.standing().has_peers) host_.NoteUnshared(row_);
 }
 
 Decision RowDecider::operator()(const std::vector<Cell>& current) {

@@ -41,7 +41,7 @@ void MarkRetired(pb::Member& member) {
 std::vector<uint64_t> PeersOfParent(const pb::Book& book) {
   std::vector<uint64_t> ids;
   for (const pb::Member& member : book.members()) {
-    if (!member.retired() && member.id() != book.rejoining().parent().site() && member.has_report())
+    if (!member.retired() && member.id() != book.rejoining().parent().site() && member.is_inherited())
       ids.push_back(member.id());
   }
   return ids;
@@ -113,6 +113,7 @@ void Fork(pb::Book& book, uint64_t id, uint64_t run) {
   } else {
     book.clear_rejoining();
     *book.mutable_rejoining()->mutable_parent() = book.history();
+    for (pb::Member& member : *book.mutable_members()) member.set_is_inherited(true);
     if (HasPeers(book)) {
       pb::Report last = ReportOf(book);
       pb::Member& parent = EnsureMember(book, IdOf(book));

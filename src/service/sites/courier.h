@@ -15,7 +15,7 @@ class Courier {
   void NoteLoss() { is_complete_ = false; }
 
   [[nodiscard]] Peer& peer() { return peer_; }
-  [[nodiscard]] const Sender& sender() const { return sender_; }
+  [[nodiscard]] Sender& sender() { return sender_; }
   [[nodiscard]] bool is_catching_up() const {
     return !is_complete_ || is_searching_ || !delivered_until_ || sender_.has_set_aside();
   }

@@ -99,6 +99,10 @@ void Neighbours::NoteChanges(const std::vector<std::string>& rows, bool is_compl
   }
 }
 
+void Neighbours::NoteDifference(const std::string& row) {
+  for (auto& [site, courier] : couriers_) courier.sender().Insist(row);
+}
+
 PeerStatus Neighbours::StatusOf(const pb::Member& member) {
   PeerStatus status{IdText(member.id()), member.name()};
   const Duration silence = context_.membership.SilenceOf(member.id());

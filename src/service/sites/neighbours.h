@@ -19,6 +19,8 @@ class Neighbours {
   // Until the link is closed.
   Task<> Attend(std::shared_ptr<Link> link);
   void NoteChanges(const std::vector<std::string>& rows, bool is_complete);
+  // For a row that a comparison may have passed too early.
+  void NoteDifference(const std::string& row);
 
   [[nodiscard]] std::vector<PeerStatus> Statuses();
 

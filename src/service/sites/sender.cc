@@ -51,6 +51,11 @@ bool Sender::Offer(const std::string& row, Backlog::Reason reason) {
   return true;
 }
 
+void Sender::Insist(const std::string& row) {
+  backlog_.Add(row, Backlog::Reason::kDiffers, context_.scheduler.Now());
+  has_work_.Notify();
+}
+
 Task<> Sender::Supply(std::vector<std::string> rows, Backlog::Reason reason) {
   for (const std::string& row : rows) {
     while (backlog_.ready() >= context_.settings.batch_keys || !Offer(row, reason)) {
@@ -60,9 +65,8 @@ Task<> Sender::Supply(std::vector<std::string> rows, Backlog::Reason reason) {
 }
 
 Task<bool> Sender::Drain() {
-  if (const Time now = context_.scheduler.Now(); now >= set_aside_until_) {
-    for (const std::string& row : std::exchange(set_aside_, {})) backlog_.Add(row, Backlog::Reason::kDiffers, now);
-    has_work_.Notify();
+  if (context_.scheduler.Now() >= set_aside_until_) {
+    for (const std::string& row : std::exchange(set_aside_, {})) Insist(row);
   }
   const uint64_t mark = backlog_.mark();
   while (!backlog_.HasFinished(mark)) co_await context_.scheduler.Wait(has_finished_);
@@ -153,8 +157,8 @@ Sender::Next Sender::Judge(Parcel& parcel, const pb::Outcome& outcome) {
       item.is_behind = true;
       return std::exchange(item.their_clock, crdt::DecodeClock(outcome.clock())) ? Next::kPostpone : Next::kRetry;
     case pb::Outcome::LACKS_TYPE:
-      // Also if there is no room: the backlog may be full of keys that wait for it.
-      backlog_.Add(Buckets::TypeRowOf(*item.row), Backlog::Reason::kDiffers, context_.scheduler.Now());
+      // The backlog may be full of keys that wait for it.
+      Insist(Buckets::TypeRowOf(*item.row));
       return Next::kPostpone;
     case pb::Outcome::LATER:
       return Next::kPostpone;

@@ -18,6 +18,8 @@ class Sender {
 
   // False if there is no room, in which case the row must be found again later.
   bool Offer(const std::string& row, Backlog::Reason reason);
+  // Sends the key as it is, also if there is no room.
+  void Insist(const std::string& row);
   // For a task that goes through many rows. It waits while new changes would have too many ahead of them.
   Task<> Supply(std::vector<std::string> rows, Backlog::Reason reason);
   // Until all that the backlog now has is sent. False if the peer could not take some of it.
