@@ -243,11 +243,11 @@ def test_an_export_over_a_bad_network_is_whole(server, cellar: Commands, table: 
         assert proxy.dropped > 0
 
 
-@pytest.mark.parametrize(("versions", "cell"), [(3, {"timestamp": 5}), (1, {}), (3, {})])
-def test_an_import_whose_reply_is_lost_stores_one_version(server, cellar: Commands, versions: int, cell: dict) -> None:
+@pytest.mark.parametrize("cell", [{"timestamp": 5}, {}])
+def test_an_import_whose_reply_is_lost_stores_one_version(server, cellar: Commands, cell: dict) -> None:
     name = unique_name()
-    cellar("create", name, "f", "--versions", versions)
-    if versions > 1 and not cell:
+    cellar("create", name, "f", "--versions", 3)
+    if not cell:
         succeeds("tokens", "enable", name, "--admin", f"{HOST}:{server.admin_port}")
     with DroppingProxy(server.port) as proxy:
         with subprocess.Popen(Commands(proxy.address).command("import", name, "-"), stdin=subprocess.PIPE) as running:

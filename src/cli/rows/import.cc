@@ -134,9 +134,9 @@ class Importer {
     last_key_ = row.row;
     meter_.Add(continues ? 0 : 1, input_.share_read());
     if (arguments_.check_only || row.values.empty()) return;
-    const bool is_idempotent = !keeps_versions_ || std::ranges::all_of(row.values, [](const ColumnValue& cell) {
-      return cell.timestamp.has_value();
-    });
+    // Without its timestamp, an attempt that arrives late would overwrite what followed it.
+    const bool is_idempotent =
+        std::ranges::all_of(row.values, [](const ColumnValue& cell) { return cell.timestamp.has_value(); });
     loader_.Add(std::move(row), line, is_idempotent);
   }
 
@@ -160,10 +160,7 @@ class Importer {
   }
 
   void LearnFamilies(const std::vector<Family>& families) {
-    for (const Family& family : families) {
-      families_.insert(family.name);
-      keeps_versions_ |= family.max_versions != 1;
-    }
+    for (const Family& family : families) families_.insert(family.name);
   }
 
   void RequireTable() const {
@@ -197,7 +194,6 @@ class Importer {
   Client client_;
   bool exists_;
   std::set<std::string> families_;
-  bool keeps_versions_ = false;
   Loader loader_;
   Meter meter_;
   std::string last_key_;
