@@ -18,6 +18,13 @@ constexpr int kRetriesPerRound = 4;
 constexpr int kHurriedPerRound = 20;
 constexpr int kSilentRounds = 60;
 
+bool HasNamesake(const pb::Book& book, const pb::Member& member) {
+  const auto is_namesake = [&](const pb::Member& other) {
+    return !other.retired() && other.id() != member.id() && other.name() == member.name();
+  };
+  return member.name() == book.name() || std::ranges::any_of(book.members(), is_namesake);
+}
+
 }  // namespace
 
 Task<> Neighbours::Attend(std::shared_ptr<Link> link) {
@@ -114,7 +121,7 @@ PeerStatus Neighbours::StatusOf(const pb::Member& member) {
     if (contact.site != member.id() || !contact.is_shown()) continue;
     if (status.address.empty()) status.address = contact.link->address();
     status.problem = contact.problem;
-    status.state = contact.is_refused ? State::kRefused : State::kUnreachable;
+    status.state = contact.failed_state();
   }
   if (const auto found = couriers_.find(member.id()); found != couriers_.end()) {
     Courier& courier = found->second;
@@ -130,12 +137,8 @@ PeerStatus Neighbours::StatusOf(const pb::Member& member) {
   if (const std::string& halt = context_.membership.halt(); !halt.empty()) {
     return {.id = status.id, .name = status.name, .address = status.address, .state = State::kRefused, .problem = halt};
   }
-  const pb::Book& book = context_.membership.book();
-  const auto is_namesake = [&](const pb::Member& other) {
-    return !other.retired() && other.id() != member.id() && other.name() == member.name();
-  };
   const bool is_silent = status.state == State::kUnreachable || status.state == State::kIndirect;
-  if (is_silent && (member.name() == book.name() || std::ranges::any_of(book.members(), is_namesake))) {
+  if (is_silent && HasNamesake(context_.membership.book(), member)) {
     status.problem = fmt::format(
         "another site has this name. If that has replaced it, run `cellar site retire {}`; until "
         "then deleted data keeps its space",
@@ -149,9 +152,8 @@ std::vector<PeerStatus> Neighbours::Statuses() {
   for (const pb::Member& member : context_.membership.book().members()) statuses.push_back(StatusOf(member));
   for (const Contact& contact : contacts_) {
     if (contact.site != 0 || !contact.is_shown()) continue;
-    statuses.push_back({.address = contact.link->address(),
-                        .state = contact.is_refused ? State::kRefused : State::kUnreachable,
-                        .problem = contact.problem});
+    statuses.push_back(
+        {.address = contact.link->address(), .state = contact.failed_state(), .problem = contact.problem});
   }
   return statuses;
 }

@@ -29,6 +29,10 @@ class Neighbours {
     // The trouble of a link that the other site opened is for that site to show, unless this one is refused.
     [[nodiscard]] bool is_shown() const { return is_refused || !link->address().empty(); }
 
+    [[nodiscard]] PeerStatus::State failed_state() const {
+      return is_refused ? PeerStatus::State::kRefused : PeerStatus::State::kUnreachable;
+    }
+
     std::shared_ptr<Link> link;
     // Who answered last, or zero.
     uint64_t site = 0;
