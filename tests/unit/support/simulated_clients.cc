@@ -289,7 +289,7 @@ void Clients::NoteCommit(Place& place, const MemoryEngine::Commit& commit) {
 }
 
 std::string Clients::Expected(const Key& key, const crdt::Clock& seen) {
-  const std::string value = key.history.Value(KnownBy(key, seen));
+  std::string value = key.history.Value(KnownBy(key, seen));
   if (!key.kind) {
     const size_t open = value.find('(');
     return open == std::string::npos ? "" : value.substr(open + 1, value.find(')') - open - 1);

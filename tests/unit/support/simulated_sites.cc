@@ -32,7 +32,7 @@ std::string TextOf(const crdt::Entry& entry) {
 std::string TextOf(const Change& change) {
   const auto& [family, qualifier] = change.column;
   if (change.kind == ChangeKind::kDeleteRow) return "erased";
-  const std::string name = family + (family == KeyRow::kFeedFamily || qualifier == "~" ? "" : Quoted(qualifier));
+  std::string name = family + (family == KeyRow::kFeedFamily || qualifier == "~" ? "" : Quoted(qualifier));
   if (change.is_delete()) return "-" + name;
   if (family == KeyRow::kEntryFamily) return fmt::format("{}({})", name, TextOf(crdt::DecodeEntry(change.value)));
   if (family != KeyRow::kHeadFamily) return name;
