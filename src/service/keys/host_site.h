@@ -28,6 +28,7 @@ class HostSite {
   // If not, a write must wait for AwaitStanding().
   [[nodiscard]] virtual bool is_standing_known() const = 0;
   virtual Task<> AwaitStanding() = 0;
+  // It stays valid, and as it is, for the life of the site.
   [[nodiscard]] virtual const Standing& standing() const = 0;
 
   virtual uint64_t Random() = 0;
@@ -37,7 +38,7 @@ class HostSite {
   virtual void NoteOutbox(const std::string& row) = 0;
   // Called once the change is stored.
   virtual void NoteGarbage(const std::string& row) = 0;
-  // The same for a write that began before the site had peers, and so left no outbox.
+  // The same for a write that began before a neighbour came, and so may have left it no outbox.
   virtual void NoteUnshared(const std::string& row) = 0;
 };
 

@@ -45,7 +45,10 @@ RowDecider::RowDecider(HostSite& host, const std::string& row, ColumnSet& column
 // Also after a failure, whose outcome may be unknown.
 RowDecider::~RowDecider() {
   if (leaves_garbage_) host_.NoteGarbage(row_);
-  if (!has_peers_ && host_.standing().has_peers) host_.NoteUnshared(row_);
+  if (!decided_in_) return;
+  const HostSite::Standing& now = host_.standing();
+  const bool has_other_neighbours = &now != decided_in_ && now.neighbours != decided_in_->neighbours;
+  if (has_other_neighbours || (now.has_peers && !has_peers_)) host_.NoteUnshared(row_);
 }
 
 Decision RowDecider::operator()(const std::vector<Cell>& current) {
@@ -57,6 +60,7 @@ Decision RowDecider::operator()(const std::vector<Cell>& current) {
 
   const crdt::Clock ahead = state.head.ahead;
   const HostSite::Standing& standing = host_.standing();
+  decided_in_ = &standing;
   const crdt::Site site{standing.id, host_.Random(), host_.WallMicros(),
                         has_peers_,  standing.epoch, standing.shared_epoch};
   KeyStore::Decision decision = decide_(key, site);

@@ -33,6 +33,7 @@ class RowDecider {
   const std::string& row_;
   Decide decide_;
   bool has_peers_;
+  const HostSite::Standing* decided_in_ = nullptr;
   bool leaves_garbage_ = false;
 };
 
