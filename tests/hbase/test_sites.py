@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,10 +16,8 @@ from support.sites import MISSING, Site, Wire
 from support.waiting import wait_until
 from tools.hbase_cluster import Cluster, free_ports
 
-# Ample for a busy machine.
-HBASE_TIMEOUT_SECONDS = 120
-# A deleted key is forgotten only after a timeout has passed.
-SHORT_TIMEOUT_SECONDS = 2
+# Enough for a busy machine. A deleted key is forgotten only after it has passed, which may take several rounds.
+HBASE_TIMEOUT_SECONDS = 45
 # More than are sent at once.
 MANY_MEMBERS = 5000
 
@@ -27,7 +25,7 @@ MANY_MEMBERS = 5000
 @pytest.fixture(autouse=True)
 def _patience(monkeypatch: pytest.MonkeyPatch) -> None:
     for module in ("riak", "waiting"):
-        monkeypatch.setattr(f"support.{module}.PATIENCE_SECONDS", 180)
+        monkeypatch.setattr(f"support.{module}.PATIENCE_SECONDS", 480)
 
 
 @dataclass
@@ -239,25 +237,9 @@ def forget_deleted_keys(world: World) -> None:
     for key in deleters:
         world.await_value(key, MISSING)
 
-    # From here on, a busy machine can make anything on HBase time out.
-    def restarts(gateway: Server) -> bool:
-        with suppress(AssertionError):
-            gateway.start()
-        return gateway.running
-
-    def is_forgotten(site: Site, key: str) -> bool:
-        with suppress(KeyError):
-            return site.is_forgotten(key)
-        return False
-
-    for site in world.gateways:
-        site.server.kill()
-    for site in world.gateways:
-        site.server.options = (*site.server.options[:-1], str(SHORT_TIMEOUT_SECONDS))
-        wait_until(partial(restarts, site.server), "a gateway to start")
     for site in world.everyone:
         for key in deleters:
-            wait_until(partial(is_forgotten, site, key), f"{site.name} to forget {key}")
+            wait_until(partial(site.is_forgotten, key), f"{site.name} to forget {key}")
 
     # Nothing comes back with the key's next life.
     world.us.update("sets/from-both", add="new")
