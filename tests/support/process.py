@@ -139,6 +139,12 @@ class Server:
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
 
+    def memory(self) -> int:
+        return self._status("VmRSS") * 1024
+
+    def open_files(self) -> int:
+        return len(os.listdir(f"/proc/{self.process.pid}/fd"))
+
     def peak_memory(self) -> int:
         return self._status("VmHWM") * 1024
 
