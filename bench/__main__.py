@@ -16,7 +16,7 @@ from bench.options import BUILD, OWN_CLUSTER, parse_options
 from bench.processes import BenchError
 from bench.report import Comparison, markdown_table
 from bench.sites import SITES_WORKLOADS, SitesBench
-from bench.transfer import TRANSFER, TransferBench
+from bench.transfer import TRANSFER, transfer_report
 from bench.workloads import LOAD, LOADS, WORKLOADS, Protocol, Workload
 from bench.yardstick import synced_increments_per_second
 from tools.hbase_cluster import FULL_SPEED, Cluster, ClusterError
@@ -98,7 +98,7 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
         peak_rss = peak_rss_mib(thrift.pid)
         node_report = NodeBench(thrift, options.connections, options.duration, options.runs).report(options.workload)
         if TRANSFER in options.workload:
-            print(TransferBench(options.server, thrift.address, directory).report(tables[Protocol.THRIFT]), end="\n\n")
+            print(transfer_report(options, hbase, region_servers, directory), end="\n\n")
 
     for name in SITES_WORKLOADS:
         if name in options.workload:

@@ -42,6 +42,7 @@ def parse_options() -> argparse.Namespace:
     add("--rows", type=count, default=200_000, help="rows in the Thrift table (%(default)s)")
     add("--cells", type=count, default=10, help="cells in a row (%(default)s)")
     add("--value-size", type=count, default=100, help="bytes in a cell (%(default)s)")
+    add("--growth", type=count, help="transfer also takes this many times the rows (10, or 1 with HBase)")
     add("--rest-rows", type=count, default=50_000, help="rows of one 1,000-byte cell for REST (%(default)s)")
     add("--riak-keys", type=count, default=100_000, help="counters, sets or maps in a Riak bucket (%(default)s)")
     add("--server", type=Path, default=BUILD / "cellar", help="the Cellar binary (build/cellar)")
@@ -54,6 +55,8 @@ def parse_options() -> argparse.Namespace:
         parser.error("the Node.js workloads do not run with --hbase")
     if options.region_servers and options.hbase in (None, OWN_CLUSTER):
         parser.error("--region-servers needs --hbase URL")
+    if options.growth is None:
+        options.growth = 1 if options.hbase else 10
     if options.warm_up is None:
         # A JVM takes seconds to compile its hot paths.
         options.warm_up = 10 if options.peer or options.rest_peer or options.hbase else 1

@@ -1,5 +1,6 @@
 """Starting and stopping the programs that a benchmark needs."""
 
+import os
 import socket
 import subprocess
 import time
@@ -27,6 +28,12 @@ def output_of(command: Sequence[str]) -> str:
     if result.returncode != 0:
         raise BenchError(result.stderr.strip() or f"{command[0]} exited with status {result.returncode}")
     return result.stdout
+
+
+def cpu_seconds(pids: Sequence[int]) -> float:
+    """User and system time so far, together."""
+    fields = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
+    return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager

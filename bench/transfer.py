@@ -1,19 +1,25 @@
-"""The rate and memory of `cellar import` and `export`: on the usual table, on ten times that, and on a wide row."""
+"""The rate and cost of the commands that move a table: on the usual one, on a larger one, and on a wide row."""
 
+import argparse
 import filecmp
+import os
 import random
 import sys
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.cellar import Cellar, running_cellar
 from bench.loadgen_runner import TableShape
-from bench.processes import BenchError, output_of
+from bench.processes import BenchError, cpu_seconds, output_of
+from bench.workloads import Protocol
 
 TRANSFER = "transfer"
 TABLE = "cellar_bench_transfer"
 TIMESTAMP = 1_700_000_000_000
+HEADINGS = ["table", "job", "rows a second", "cells a second", "peak MiB", "CPU µs a row", "the server's"]
 
 
 def records(shape: TableShape) -> Iterator[tuple[str, list[tuple[str, str]]]]:
@@ -36,40 +42,71 @@ def json_lines(shape: TableShape) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class TransferBench:
-    binary: Path
-    address: str
+class Job:
+    name: str
+    seconds: float
+    peak_mib: float
+    # Of the command, the server, and any region servers.
+    cpu_seconds: Sequence[float]
+
+    def line(self, shape: TableShape) -> list[str]:
+        def for_rows(figure: str) -> str:
+            return figure if shape.rows > 1 else ""
+
+        return [
+            f"{shape.rows:,} x {shape.cells:,} cells",
+            self.name,
+            for_rows(f"{shape.rows / self.seconds:,.0f}"),
+            f"{shape.rows * shape.cells / self.seconds:,.0f}",
+            f"{self.peak_mib:.0f}",
+            *(for_rows(f"{each * 1e6 / shape.rows:.1f}") for each in self.cpu_seconds),
+        ]
+
+
+@dataclass(frozen=True)
+class Jobs:
+    """On a server that holds nothing else."""
+
+    cellar: Cellar
+    hbase: str | None
+    region_servers: Sequence[int]
     directory: Path
 
-    def report(self, usual: TableShape) -> str:
-        tenfold = TableShape(usual.rows * 10, usual.cells, usual.value_size)
-        wide = TableShape(1, usual.rows * usual.cells, usual.value_size)
-        lines = ["| table | job | rows a second | cells a second | peak MiB |", "| --- | --- | --: | --: | --: |"]
-        for shape in (usual, tenfold, wide):
-            for job, seconds, peak in self._measure(shape):
-                rows = f"{shape.rows / seconds:,.0f}" if shape.rows > 1 else ""
-                cells = shape.rows * shape.cells / seconds
-                lines.append(f"| {shape.rows:,} x {shape.cells:,} cells | {job} | {rows} | {cells:,.0f} | {peak:.0f} |")
-                print(lines[-1], file=sys.stderr)
-        return "\n".join(lines)
+    def warm_up(self, given: Path, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            for step in (("import", given), ("export", os.devnull), ("drop", "--confirm", TABLE)):
+                self._run(*step)
 
-    def _measure(self, shape: TableShape) -> Iterator[tuple[str, float, float]]:
-        given, first, second = (self.directory / name for name in ("given.jsonl", "first", "second"))
-        with given.open("w") as file:
-            file.writelines(json_lines(shape))
-        yield "import, new table", *self._time("import", given)
+    def measure(self, given: Path, has_many_rows: bool) -> Iterator[Job]:
+        first, second = self.directory / "first", self.directory / "second"
+        yield self._time("import, new table", self._on_table("import", given))
         given.unlink()
-        yield "export", *self._time("export", first)
+        yield self._time("export", self._on_table("export", first))
+        if has_many_rows:
+            yield from self._copy_to_and_from(self.hbase) if self.hbase else self._back_up_restore_and_copy()
         # On a table that exists, an import also reads its cells back.
         self._renew()
-        yield "import, existing table", *self._time("import", first)
+        yield self._time("import, existing table", self._on_table("import", first))
         self._require_same(first, second)
-        if shape.rows > 1:
-            yield "export CSV", *self._time("export", first, "--format=csv")
+        if has_many_rows:
+            yield self._time("export CSV", self._on_table("export", first, "--format=csv"))
             self._renew()
-            yield "import CSV", *self._time("import", first, "--format=csv")
+            yield self._time("import CSV", self._on_table("import", first, "--format=csv"))
             self._require_same(first, second, "--format=csv")
         self._run("drop", "--confirm", TABLE)
+
+    def _back_up_restore_and_copy(self) -> Iterator[Job]:
+        with tempfile.TemporaryDirectory(dir=self.directory) as folder:
+            yield self._time("backup", ["backup", "--admin", self.cellar.admin_address])
+            yield self._time("restore", ["restore", self.directory / "backups", "--data", f"{folder}/restored"])
+            yield self._time("copy", ["copy", "--from", f"{folder}/restored", "--to", f"{folder}/copied"])
+
+    def _copy_to_and_from(self, hbase: str) -> Iterator[Job]:
+        with tempfile.TemporaryDirectory(dir=self.directory) as folder:
+            yield self._time("copy from HBase", ["copy", "--table", TABLE, "--from", hbase, "--to", folder])
+            self._run("drop", "--confirm", TABLE)
+            yield self._time("copy to HBase", ["copy", "--table", TABLE, "--from", folder, "--to", hbase])
 
     def _renew(self) -> None:
         self._run("drop", "--confirm", TABLE)
@@ -82,15 +119,44 @@ class TransferBench:
         exported.unlink()
         again.unlink()
 
-    def _command(self, name: str, *arguments: object) -> list[str]:
-        return [str(self.binary), name, TABLE, *map(str, arguments), "--thrift", self.address]
+    def _on_table(self, name: str, *arguments: object) -> list[object]:
+        return [name, TABLE, *arguments, "--thrift", self.cellar.endpoints[Protocol.THRIFT].address]
 
     def _run(self, name: str, *arguments: object) -> None:
-        output_of(self._command(name, *arguments))
+        output_of(list(map(str, [self.cellar.binary, *self._on_table(name, *arguments)])))
 
-    def _time(self, name: str, *arguments: object) -> tuple[float, float]:
-        """Seconds, and peak MiB."""
-        peak = self.directory / "peak"
+    def _time(self, name: str, arguments: Sequence[object]) -> Job:
+        usage = self.directory / "usage"
+        command = ["/usr/bin/time", "--format=%M %U %S", f"--output={usage}", self.cellar.binary, *arguments]
+        servers = [pids for pids in ([self.cellar.endpoints[Protocol.THRIFT].pid], self.region_servers) if pids]
+        # What earlier jobs wrote would otherwise go to disk in this one's time.
+        os.sync()
+        before = [cpu_seconds(pids) for pids in servers]
         start = time.monotonic()
-        output_of(["/usr/bin/time", "--format=%M", f"--output={peak}", *self._command(name, *arguments)])
-        return time.monotonic() - start, int(peak.read_text()) / 1024
+        output_of(list(map(str, command)))
+        seconds = time.monotonic() - start
+        used = [cpu_seconds(pids) - earlier for pids, earlier in zip(servers, before, strict=True)]
+        peak_kib, user, system = map(float, usage.read_text().split())
+        return Job(name, seconds, peak_kib / 1024, [user + system, *used])
+
+
+def transfer_report(options: argparse.Namespace, hbase: str | None, region_servers: Sequence[int], parent: Path) -> str:
+    usual = TableShape(options.rows, options.cells, options.value_size)
+    larger = TableShape(usual.rows * options.growth, usual.cells, usual.value_size)
+    wide = TableShape(1, usual.rows * usual.cells, usual.value_size)
+    headings = HEADINGS + (["the region servers'"] if region_servers else [])
+    lines = [headings, ["---", "---", *["--:"] * (len(headings) - 2)]]
+    for shape in (usual, larger, wide) if options.growth > 1 else (usual,):
+        with tempfile.TemporaryDirectory(dir=parent) as folder:
+            directory, given = Path(folder), Path(folder, "given.jsonl")
+            with given.open("w") as file:
+                file.writelines(json_lines(shape))
+            serve_options = [*([] if hbase else ["--backups", f"{folder}/backups"]), *options.serve_options]
+            with running_cellar(options.server, directory, hbase, serve_options) as cellar:
+                jobs = Jobs(cellar, hbase, region_servers, directory)
+                if hbase and shape is usual:
+                    jobs.warm_up(given, options.warm_up)
+                for job in jobs.measure(given, has_many_rows=shape.rows > 1):
+                    lines.append(job.line(shape))
+                    print(" | ".join(lines[-1]), file=sys.stderr)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
