@@ -2,16 +2,11 @@
 
 import base64
 import http.client
-import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
-from support.process import HOST
-from support.waiting import PATIENCE_SECONDS
+from support.http_base import HttpClient, HttpReply, Json, dashed
 
-Json = Any
 # Row, column and value.
 Cell = tuple[bytes, bytes, bytes]
 
@@ -35,16 +30,7 @@ def cell_set(*cells: Cell) -> Json:
     return {"Row": rows}
 
 
-@dataclass
-class Reply:
-    status: int
-    headers: http.client.HTTPMessage
-    body: bytes
-
-    def json(self) -> Json:
-        assert self.status == 200, self.body
-        return json.loads(self.body)
-
+class Reply(HttpReply):
     def cells(self) -> list[Cell]:
         decode = base64.b64decode
         rows = self.json()["Row"]
@@ -60,27 +46,14 @@ class Reply:
         return self
 
 
-class Rest:
+class Rest(HttpClient):
     """Sends and accepts JSON unless the headers say otherwise. Their names are keywords, with `_` for `-`."""
 
-    def __init__(self, port: int) -> None:
-        self.connection = http.client.HTTPConnection(HOST, port, timeout=PATIENCE_SECONDS)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.connection.close()
-
     def begin(self, method: str, path: str, body: Json = None, **headers: str) -> http.client.HTTPResponse:
-        named = {name.replace("_", "-"): value for name, value in headers.items()}
-        data = json.dumps(body).encode() if isinstance(body, Mapping) else body
-        self.connection.request(method, path, data, {"accept": JSON, "content-type": JSON} | named)
-        return self.connection.getresponse()
+        return self.request(method, path, body, {"accept": JSON, "content-type": JSON} | dashed(headers))
 
     def send(self, method: str, path: str, body: Json = None, **headers: str) -> Reply:
-        response = self.begin(method, path, body, **headers)
-        return Reply(response.status, response.headers, response.read())
+        return Reply.of(self.begin(method, path, body, **headers))
 
     def get(self, path: str, **headers: str) -> Reply:
         return self.send("GET", path, **headers)

@@ -1,16 +1,13 @@
 """Terse access to Riak's HTTP API, on one kept-alive connection, and to the `bucket-type` command."""
 
-import http.client
 import json
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
+from support.http_base import HttpClient, HttpReply, Json, dashed
 from support.process import BINARY, HOST, Server
 from support.waiting import PATIENCE_SECONDS
-
-Json = Any
 
 
 def bucket_type(server: Server, *words: str) -> subprocess.CompletedProcess[str]:
@@ -32,16 +29,7 @@ def create_recorded_types(server: Server) -> None:
         assert outcome.returncode == 0 or "already exists" in outcome.stderr, outcome.stderr
 
 
-@dataclass
-class Reply:
-    status: int
-    headers: http.client.HTTPMessage
-    body: bytes
-
-    def json(self) -> Json:
-        assert self.status == 200, self.body
-        return json.loads(self.body)
-
+class Reply(HttpReply):
     def expect(self, status: int, mention: str = "") -> Self:
         """An error must also be a JSON object whose `error` has `mention`."""
         assert self.status == status, self.body[:1000]
@@ -51,29 +39,18 @@ class Reply:
         return self
 
 
-class Riak:
+class Riak(HttpClient):
     """A mapping is sent as JSON, and any other body as text. Headers' names are keywords, with `_` for `-`."""
-
-    def __init__(self, port: int) -> None:
-        self.connection = http.client.HTTPConnection(HOST, port, timeout=PATIENCE_SECONDS)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.connection.close()
 
     def send(
         self, method: str, path: str, body: Json = None, headers: Mapping[str, str] | None = None, **named: str
     ) -> Reply:
         is_json = isinstance(body, Mapping)
         sent = {} if body is None else {"content-type": "application/json" if is_json else "text/plain"}
-        sent |= {name.replace("_", "-"): value for name, value in named.items()} | dict(headers or {})
+        sent |= dashed(named) | dict(headers or {})
         # Without this, Python asks for the identity encoding only.
         sent.setdefault("accept-encoding", "*")
-        self.connection.request(method, path, json.dumps(body).encode() if is_json else body, sent)
-        response = self.connection.getresponse()
-        return Reply(response.status, response.headers, response.read())
+        return Reply.of(self.request(method, path, body, sent))
 
     def get(self, path: str, **named: str) -> Reply:
         return self.send("GET", path, None, None, **named)

@@ -10,9 +10,10 @@ import subprocess
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from support.client import Connection, Json, unique_name
+from support.http_base import HttpClient, dashed
 from support.process import BINARY, HOST, Server
 from support.programs import output_of
 from support.rest import JSON, Reply, cell_set
@@ -93,26 +94,16 @@ def users_file(users: Mapping[str, Json]) -> str:
     return "\n".join(lines) + "\n"
 
 
-class Http:
+class Http(HttpClient):
     """One kept-alive connection to any HTTP port. A mapping is sent as JSON."""
 
     def __init__(self, port: int, user: str | None = None, tls: ssl.SSLContext | None = None, **options: Any) -> None:
         self.headers = {"accept": f"{JSON}, */*;q=0.1", "content-type": JSON} | (basic(user) if user else {})
         kind, more = (http.client.HTTPSConnection, {"context": tls}) if tls else (http.client.HTTPConnection, {})
-        self.connection = kind(HOST, port, timeout=PATIENCE_SECONDS, **more, **options)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.connection.close()
+        super().__init__(port, kind, **more, **options)
 
     def __call__(self, method: str, path: str, body: Json = None, **headers: str) -> Reply:
-        named = {name.replace("_", "-"): value for name, value in headers.items()}
-        data = json.dumps(body).encode() if isinstance(body, Mapping) else body
-        self.connection.request(method, path, data, self.headers | named)
-        response = self.connection.getresponse()
-        return Reply(response.status, response.headers, response.read())
+        return Reply.of(self.request(method, path, body, self.headers | dashed(headers)))
 
 
 class Secured:
