@@ -54,7 +54,7 @@ Detached EventLoop::Serve(Socket socket, monitor::Port& port, const Handler& han
     connection ? connection->NoteClosing(closing, reason) : client.NoteClosing(closing, reason);
   };
   try {
-    SocketConnection& opened = connection.emplace(std::move(socket), resources_, client, certificate_);
+    SocketConnection& opened = connection.emplace(std::move(socket), resources_, client, tls_setup_);
     const auto is_known = [&handler, &opened] { return handler.knows(opened.channel()); };
     LoginWatch& login = connections_.try_emplace(&opened, is_known).first->second;
     co_await ServeIfRightPort(opened, handler, login);
@@ -88,8 +88,8 @@ void EventLoop::KeepClosingStrangers(std::chrono::seconds timeout) {
   });
 }
 
-void EventLoop::UseTls(const TlsContext& context) {
-  Post([this, context] { certificate_ = context; });
+void EventLoop::UseTls(const TlsSetup& setup) {
+  Post([this, setup] { tls_setup_ = setup; });
 }
 
 void EventLoop::Drain(std::chrono::seconds patience) {

@@ -60,7 +60,9 @@ class Server::Impl {
   }
 
   void UseTls(const TlsContext& context) {
-    for (const auto& loop : loops_) loop->UseTls(context);
+    // Anybody can ask for a handshake, so together they get only half of the processors.
+    if (!handshakes_) handshakes_.emplace((options_.threads + 1) / 2, "cellar-tls");
+    for (const auto& loop : loops_) loop->UseTls({context, &*handshakes_});
   }
 
   void Run(const std::function<void()>& on_stop, const std::function<void()>& on_hangup) {
@@ -129,6 +131,7 @@ class Server::Impl {
   Options options_;
   std::atomic<size_t> open_connections_ = 0;
   std::vector<std::unique_ptr<EventLoop>> loops_;
+  std::optional<ThreadPool> handshakes_;
   size_t next_loop_ = 0;
   asio::io_context context_{1};
   asio::signal_set signals_{context_, SIGTERM, SIGINT};

@@ -1,5 +1,6 @@
 #include "net/internal/socket_connection.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <linux/sockios.h>
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -37,11 +38,11 @@ IpAddress IpAddressOf(const asio::ip::address& address) {
 }  // namespace
 
 SocketConnection::SocketConnection(Socket socket, const Resources& resources, monitor::Client& client,
-                                   const std::optional<TlsContext>& certificate)
+                                   const std::optional<TlsSetup>& tls_setup)
     : socket_(std::move(socket)),
       resources_(resources),
       client_(client),
-      certificate_(certificate),
+      tls_setup_(tls_setup),
       channel_{IpAddressOf(socket_.remote_endpoint().address())},
       output_(resources.spools),
       buffer_lease_(resources.spools.memory) {
@@ -52,7 +53,7 @@ SocketConnection::SocketConnection(Socket socket, const Resources& resources, mo
 }
 
 Task<bool> SocketConnection::AwaitFirstRequest() {
-  if (certificate_) {
+  if (tls_setup_) {
     char first = 0;
     Operation peek(
         [&](auto handler) { socket_.async_receive(asio::buffer(&first, 1), Socket::message_peek, handler); });
@@ -74,8 +75,10 @@ Task<> SocketConnection::StartTls() {
 
 Task<bool> SocketConnection::Handshake() {
   if (draining_) co_return false;
+  is_shaking_hands_ = true;
+  const absl::Cleanup ended = [this] { is_shaking_hands_ = false; };
   try {
-    co_await tls_.emplace(socket_, *certificate_).Accept();
+    co_await tls_.emplace(socket_, tls_setup_->certificate).Accept(*tls_setup_->handshakes);
   } catch (const Error& error) {
     NoteClosing(monitor::Closing::kDenied, error.for_log());
     co_return false;
@@ -274,6 +277,7 @@ void SocketConnection::NoteClosing(monitor::Closing closing, std::string_view re
 
 void SocketConnection::Abort(monitor::Closing closing, std::string_view reason) {
   NoteClosing(closing, reason);
+  if (is_shaking_hands_) return tls_->AbandonAccept();
   error_code ignored;
   std::ignore = socket_.close(ignored);
 }

@@ -74,9 +74,14 @@ TlsSession::TlsSession(Socket& socket, const TlsContext& context)
   SSL_set_bio(ssl_.get(), bio, bio);
 }
 
-Task<> TlsSession::Accept() {
+Task<> TlsSession::Accept(ThreadPool& threads) {
   SSL_set_accept_state(ssl_.get());
-  return Handshake();
+  return Handshake(&threads);
+}
+
+void TlsSession::AbandonAccept() {
+  is_abandoned_ = true;
+  ::shutdown(socket_.native_handle(), SHUT_RDWR);
 }
 
 Task<> TlsSession::Connect(const std::string& host) {
@@ -87,16 +92,27 @@ Task<> TlsSession::Connect(const std::string& host) {
     throw Error(Code::kUnavailable, "no certificate can be checked against {}", Quoted(host));
   }
   if (!IpAddress::Parse(host)) SSL_set_tlsext_host_name(ssl_.get(), host.c_str());
-  return Handshake();
+  return Handshake(nullptr);
 }
 
-Task<> TlsSession::Handshake() {
-  error_code failure;
-  while (!failure) {
+Task<> TlsSession::Handshake(ThreadPool* threads) {
+  std::optional<Obstacle> obstacle;
+  const std::function<void()> advance = [&] {
+    if (is_abandoned_) return;
     ERR_clear_error();
     const int result = SSL_do_handshake(ssl_.get());
-    if (result == 1) co_return;
-    failure = co_await AwaitProgress(result);
+    obstacle = result == 1 ? std::nullopt : std::optional(ObstacleOf(result));
+  };
+  error_code failure;
+  while (!failure) {
+    if (threads) {
+      co_await threads->Run(advance);
+    } else {
+      advance();
+    }
+    if (is_abandoned_) obstacle = Obstacle{asio::error::eof};
+    if (!obstacle) co_return;
+    failure = co_await AwaitProgress(*obstacle);
   }
   if (const long verdict = SSL_get_verify_result(ssl_.get()); verdict != X509_V_OK) {
     throw Error(Code::kUnavailable, "its TLS certificate is refused: {}",
@@ -106,12 +122,16 @@ Task<> TlsSession::Handshake() {
               Public(failure == asio::error::eof ? "the connection was closed" : failure.message()));
 }
 
-Task<error_code> TlsSession::AwaitProgress(int result) {
+TlsSession::Obstacle TlsSession::ObstacleOf(int result) const {
   const int state = SSL_get_error(ssl_.get(), result);
-  if (state == SSL_ERROR_ZERO_RETURN || state == SSL_ERROR_SYSCALL) co_return asio::error::eof;
-  if (state != SSL_ERROR_WANT_READ && state != SSL_ERROR_WANT_WRITE) co_return TakeFailure();
-  const auto event = state == SSL_ERROR_WANT_READ ? Socket::wait_read : Socket::wait_write;
-  Operation wait([this, event](auto handler) { socket_.async_wait(event, handler); });
+  if (state == SSL_ERROR_ZERO_RETURN || state == SSL_ERROR_SYSCALL) return {asio::error::eof};
+  if (state != SSL_ERROR_WANT_READ && state != SSL_ERROR_WANT_WRITE) return {TakeFailure()};
+  return {{}, state == SSL_ERROR_WANT_READ ? Socket::wait_read : Socket::wait_write};
+}
+
+Task<error_code> TlsSession::AwaitProgress(Obstacle obstacle) {
+  if (obstacle.failure) co_return obstacle.failure;
+  Operation wait([this, event = obstacle.event](auto handler) { socket_.async_wait(event, handler); });
   const Completion waited = co_await wait;
   co_return waited.failure;
 }
@@ -129,7 +149,7 @@ Task<Completion> TlsSession::Read(std::span<char> buffer) {
   while (!read.failure) {
     read.bytes = ReadWithoutWaiting(buffer);
     if (read.bytes != 0) break;
-    read.failure = co_await AwaitProgress(0);
+    read.failure = co_await AwaitProgress(ObstacleOf(0));
   }
   co_return read;
 }
@@ -145,7 +165,7 @@ Task<Completion> TlsSession::Write(std::string_view bytes) {
   while (!written.failure && !bytes.empty()) {
     ERR_clear_error();
     if (SSL_write_ex(ssl_.get(), bytes.data(), bytes.size(), &written.bytes) == 1) break;
-    written.failure = co_await AwaitProgress(0);
+    written.failure = co_await AwaitProgress(ObstacleOf(0));
   }
   co_return written;
 }

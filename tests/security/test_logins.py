@@ -4,6 +4,7 @@ import random
 import select
 import socket
 import ssl
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -166,6 +167,30 @@ def test_idle_and_half_made_tls_connections_do_not_delay_stopping(own: Secured) 
         with own.admin(tls=own.authority.context()) as used:
             used("GET", "/health").expect(200)
             own.server.stop()
+    assert "did not finish in time" not in own.server.log.read_text()
+
+
+def test_handshakes_have_threads_of_their_own_and_do_not_delay_stopping(own: Secured) -> None:
+    def nanoseconds_run_by(name: str) -> int:
+        threads = Path(f"/proc/{own.server.process.pid}/task").iterdir()
+        chosen = [each for each in threads if (each / "comm").read_text().strip() == name]
+        return sum(int((each / "schedstat").read_text().split()[0]) for each in chosen)
+
+    sent = ssl.MemoryBIO()
+    with pytest.raises(ssl.SSLWantReadError):
+        own.authority.context().wrap_bio(ssl.MemoryBIO(), sent, server_hostname=HOST).do_handshake()
+    hello = sent.read()
+    before = nanoseconds_run_by("cellar-net")
+    with ExitStack() as stack:
+        address = (HOST, own.server.admin_port)
+        streams = [stack.enter_context(socket.create_connection(address, PATIENCE_SECONDS)) for _ in range(400)]
+        for stream in streams[:200]:
+            stream.sendall(hello)
+        assert all(stream.recv(1) == b"\x16" for stream in streams[:200])
+        assert nanoseconds_run_by("cellar-tls") > nanoseconds_run_by("cellar-net") - before
+        for stream in streams[200:]:
+            stream.sendall(hello)
+        own.server.stop()
     assert "did not finish in time" not in own.server.log.read_text()
 
 

@@ -30,7 +30,7 @@ class EventLoop final : public Executor {
   // These are callable from any thread.
   void Post(std::function<void()> work) override;
   void Adopt(Socket socket, monitor::Port& port, const Handler& handler);
-  void UseTls(const TlsContext& context);
+  void UseTls(const TlsSetup& setup);
   void Drain(std::chrono::seconds patience);
 
  private:
@@ -46,7 +46,7 @@ class EventLoop final : public Executor {
   boost::asio::steady_timer drain_deadline_{context_};
   boost::asio::steady_timer next_look_for_strangers_{context_};
   std::unordered_map<SocketConnection*, LoginWatch> connections_;
-  std::optional<TlsContext> certificate_;
+  std::optional<TlsSetup> tls_setup_;
   bool draining_ = false;
 };
 

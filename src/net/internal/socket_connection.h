@@ -9,10 +9,15 @@
 
 namespace cellar::net {
 
+struct TlsSetup {
+  TlsContext certificate;
+  ThreadPool* handshakes;
+};
+
 class SocketConnection final : public Connection {
  public:
   SocketConnection(Socket socket, const Resources& resources, monitor::Client& client,
-                   const std::optional<TlsContext>& certificate);
+                   const std::optional<TlsSetup>& tls_setup);
 
   // As AwaitRequest(), for the first. It starts TLS if the client does.
   Task<bool> AwaitFirstRequest();
@@ -28,7 +33,7 @@ class SocketConnection final : public Connection {
   Spool& output() override { return output_; }
   Task<> Flush(std::string_view head) override;
   bool IsAbandoned() override;
-  [[nodiscard]] bool can_start_tls() const override { return certificate_ && !tls_; }
+  [[nodiscard]] bool can_start_tls() const override { return tls_setup_ && !tls_; }
   Task<> StartTls() override;
   [[nodiscard]] const Channel& channel() const override { return channel_; }
   [[nodiscard]] Address local_address() const override;
@@ -58,7 +63,7 @@ class SocketConnection final : public Connection {
   Socket socket_;
   const Resources& resources_;
   monitor::Client& client_;
-  const std::optional<TlsContext>& certificate_;
+  const std::optional<TlsSetup>& tls_setup_;
   std::optional<TlsSession> tls_;
   Channel channel_;
   Spool output_;
@@ -68,6 +73,7 @@ class SocketConnection final : public Connection {
   size_t begin_ = 0;
   size_t end_ = 0;
   bool awaiting_request_ = false;
+  bool is_shaking_hands_ = false;
   bool draining_ = false;
   bool has_noted_closing_ = false;
   size_t bytes_to_drain_ = 0;

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "base/task.h"
+#include "base/thread_pool.h"
 #include "net/internal/socket.h"
 #include "net/tls.h"
 
@@ -20,8 +21,11 @@ class TlsSession {
   TlsSession(Socket& socket, const TlsContext& context);
 
   // These throw kUnavailable. The server's certificate must be for `host`.
-  Task<> Accept();
   Task<> Connect(const std::string& host);
+  // It computes on `threads`, so the socket must stay open until it ends.
+  Task<> Accept(ThreadPool& threads);
+  // Makes it fail soon, without the computing that is still to do.
+  void AbandonAccept();
 
   // At least one byte, or a failure, which is `eof` at the end.
   Task<Completion> Read(std::span<char> buffer);
@@ -37,12 +41,21 @@ class TlsSession {
   [[nodiscard]] std::string PeerName() const;
 
  private:
-  Task<> Handshake();
-  // After a call that returned `result`: waits until it is worth repeating, or gives why it never will be.
-  Task<boost::system::error_code> AwaitProgress(int result);
+  // What a call that did not succeed waits for, unless it has failed for good.
+  struct Obstacle {
+    boost::system::error_code failure;
+    Socket::wait_type event = Socket::wait_read;
+  };
+
+  Task<> Handshake(ThreadPool* threads);
+  // Only on the thread whose call returned `result`.
+  [[nodiscard]] Obstacle ObstacleOf(int result) const;
+  // Waits until the call is worth repeating, or gives why it never will be.
+  Task<boost::system::error_code> AwaitProgress(Obstacle obstacle);
 
   Socket& socket_;
   std::unique_ptr<ssl_st, void (*)(ssl_st*)> ssl_;
+  std::atomic<bool> is_abandoned_ = false;
 };
 
 // The reason for this thread's last failure in OpenSSL, which is then forgotten.
