@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "cli/exit.h"
 #include "cli/rows/grid.h"
 #include "cli/rows/text.h"
 #include "net/http_client.h"
@@ -11,13 +12,27 @@
 #include "service/keys/bucket_props.h"
 
 namespace cellar {
+namespace {
+
+net::HttpReply Reach(const Remote& admin, std::string_view method, std::string_view target, std::string_view body) {
+  try {
+    return net::Ask(admin.address, admin.credentials, method, target, body);
+  } catch (const Error& error) {
+    if (error.code() == Code::kInvalidArgument) throw;
+    const bool may_have_changed = error.code() == Code::kOutcomeUnknown && method != "GET";
+    throw CommandFailure(may_have_changed ? Exit::kOutcomeUnknown : Exit::kUnavailable, error.what());
+  }
+}
+
+}  // namespace
 
 std::string AskAdmin(const Remote& admin, std::string_view method, std::string_view target, int status,
                      std::string_view body) {
-  net::HttpReply reply = net::Ask(admin.address, admin.credentials, method, target, body);
+  net::HttpReply reply = Reach(admin, method, target, body);
   if (reply.status == status) return std::move(reply.body);
   if (reply.status >= 500 || std::set{400, 401, 403, 409, 410}.contains(reply.status)) {
-    throw Error(Code::kRefused, "{}", reply.body.substr(0, reply.body.find('\n')));
+    throw CommandFailure(reply.status == 503 ? Exit::kUnavailable : Exit::kFailed,
+                         reply.body.substr(0, reply.body.find('\n')));
   }
   // Another of Cellar's ports, or another server, may have answered.
   throw Error(Code::kRefused, "{} answered with status {}; is that Cellar's admin port?", admin.address.text(),

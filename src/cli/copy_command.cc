@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "base/error.h"
+#include "cli/exit.h"
 #include "cli/progress.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/embedded/maintenance.h"
@@ -14,11 +15,23 @@ namespace {
 
 constexpr size_t kPoolThreads = 4;
 
+// A copy resumes, so trying again is safe even after a write whose outcome is unknown.
+auto NotingOutage(const auto& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.code() != Code::kUnavailable && error.code() != Code::kOutcomeUnknown) throw;
+    throw CommandFailure(Exit::kUnavailable, error.what());
+  }
+}
+
 std::unique_ptr<Engine> Open(const StoreName& name, const CopyOptions& options, ThreadPool& pool) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   if (const auto* url = std::get_if<hbase::ClusterUrl>(&name)) {
     constexpr size_t kHeldBytes = 64 * kMiB;
-    return hbase::Connect({*url, options.hbase_timeout, kDefaultTokenWindow, kHeldBytes, kHeldBytes}, pool);
+    return NotingOutage([&] {
+      return hbase::Connect({*url, options.hbase_timeout, kDefaultTokenWindow, kHeldBytes, kHeldBytes}, pool);
+    });
   }
   const embedded::Options store = embedded::MaintenanceOptions(std::get<std::filesystem::path>(name));
   return std::make_unique<embedded::EmbeddedEngine>(store, pool);
@@ -55,7 +68,8 @@ void RunCopy(const CopyOptions& options) {
   const copy::Watcher watcher = [&progress](std::string_view doing, const TableName& table, const copy::Tally& so_far) {
     progress->Show(fmt::format("{} {}: {} rows, {} MiB", doing, table.text(), so_far.rows, so_far.bytes / kMiB));
   };
-  const copy::Outcome outcome = RunBlocking(copy::Copy(*source, *destination, plan, watcher));
+  const copy::Outcome outcome =
+      NotingOutage([&] { return RunBlocking(copy::Copy(*source, *destination, plan, watcher)); });
   progress.reset();
   fmt::print("copied and verified {} tables: {} rows, {} cells, {} bytes\n", plan.tables.size(), outcome.verified.rows,
              outcome.verified.cells, outcome.verified.bytes);

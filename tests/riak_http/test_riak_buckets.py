@@ -57,7 +57,7 @@ def test_the_command_says_when_it_has_not_reached_an_admin_port(riak_server: Ser
     with socket.socket() as deaf:
         deaf.bind((HOST, 0))
         address = f"{HOST}:{deaf.getsockname()[1]}"
-        assert failure(address) == (1, f"cellar: cannot connect to {address}: Connection refused\n")
+        assert failure(address) == (4, f"cellar: cannot connect to {address}: Connection refused\n")
     assert "admin port?" in failure(f"{HOST}:{riak_server.riak_http_port}")[1]
     assert failure("off")[0] == 2
 
