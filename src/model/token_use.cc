@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/field_reader.h"
 
 // Numbers are big-endian. This is stored: never reorder it.
 //
@@ -16,19 +17,8 @@ void AppendSized(std::string& out, std::string_view bytes) {
   out += bytes;
 }
 
-std::string_view Take(std::string_view& in, size_t count) {
-  if (in.size() < count) throw Error(Code::kCorruption, "the record of a retry token is damaged");
-  const std::string_view taken = in.substr(0, count);
-  in.remove_prefix(count);
-  return taken;
-}
-
-template <typename Integer>
-Integer TakeNumber(std::string_view& in) {
-  return ReadBigEndian<Integer>(Take(in, sizeof(Integer)));
-}
-
-std::string TakeSized(std::string_view& in) { return std::string(Take(in, TakeNumber<uint32_t>(in))); }
+[[noreturn]] void ThrowDamaged() { throw Error(Code::kCorruption, "the record of a retry token is damaged"); }
+using Fields = FieldReader<ThrowDamaged>;
 
 }  // namespace
 
@@ -54,20 +44,20 @@ TokenUse::TokenUse(const Token& token, const TableName& table, std::string_view 
 }
 
 std::optional<WriteResult> TokenUse::Replay(std::string_view record) const {
-  if (TakeNumber<Timestamp>(record) < now_ && !is_timed_) return std::nullopt;
-  if (Take(record, request_.size()) != BytesOf(request_)) {
+  if (Fields::TakeNumber<Timestamp>(record) < now_ && !is_timed_) return std::nullopt;
+  if (Fields::Take(record, request_.size()) != BytesOf(request_)) {
     throw Error(Code::kTokenReused, "the retry token was used for another request; give each write its own");
   }
   WriteResult result;
   result.replayed = true;
-  result.applied = TakeNumber<uint8_t>(record) != 0;
-  result.reply = TakeSized(record);
+  result.applied = Fields::TakeNumber<uint8_t>(record) != 0;
+  result.reply = Fields::TakeSized<uint32_t>(record);
   while (!record.empty()) {
     Cell& cell = result.cells.emplace_back();
-    cell.column.family = TakeSized(record);
-    cell.column.qualifier = TakeSized(record);
-    cell.timestamp = TakeNumber<Timestamp>(record);
-    cell.value = TakeSized(record);
+    cell.column.family = Fields::TakeSized<uint32_t>(record);
+    cell.column.qualifier = Fields::TakeSized<uint32_t>(record);
+    cell.timestamp = Fields::TakeNumber<Timestamp>(record);
+    cell.value = Fields::TakeSized<uint32_t>(record);
   }
   return result;
 }
@@ -89,6 +79,6 @@ std::string TokenUse::Record(const WriteResult& result) const {
   return record;
 }
 
-bool TokenUse::IsExpired(std::string_view record, Timestamp now) { return TakeNumber<Timestamp>(record) < now; }
+bool TokenUse::IsExpired(std::string_view record, Timestamp now) { return Fields::TakeNumber<Timestamp>(record) < now; }
 
 }  // namespace cellar

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/field_reader.h"
 
 namespace cellar::hbase {
 namespace {
@@ -11,27 +12,11 @@ constexpr uint16_t kTtlTagBytes = 1 + sizeof(int64_t);
 constexpr size_t kKeyEndBytes = sizeof(Timestamp) + sizeof(CellType);
 
 [[noreturn]] void ThrowMalformed() { throw Error(Code::kInternal, "HBase sent malformed cells"); }
-
-inline std::string_view Take(std::string_view& in, size_t count) {
-  if (in.size() < count) ThrowMalformed();
-  const std::string_view taken = in.substr(0, count);
-  in.remove_prefix(count);
-  return taken;
-}
-
-template <typename Integer>
-Integer TakeNumber(std::string_view& in) {
-  return ReadBigEndian<Integer>(Take(in, sizeof(Integer)));
-}
-
-template <typename Length>
-std::string_view TakeSized(std::string_view& in) {
-  return Take(in, TakeNumber<Length>(in));
-}
+using Fields = FieldReader<ThrowMalformed>;
 
 std::optional<int64_t> LifetimeIn(std::string_view tags) {
   while (!tags.empty()) {
-    const std::string_view tag = TakeSized<uint16_t>(tags);
+    const std::string_view tag = Fields::TakeSized<uint16_t>(tags);
     if (tag.size() == kTtlTagBytes && tag.front() == kTtlTag) return ReadBigEndian<int64_t>(tag.substr(1));
   }
   return std::nullopt;
@@ -67,24 +52,24 @@ void AppendCell(std::string& block, std::string_view row, const CellView& cell, 
 }
 
 RowCell TakeCell(std::string_view& block) {
-  std::string_view bytes = TakeSized<uint32_t>(block);
-  const auto key_bytes = TakeNumber<uint32_t>(bytes);
-  const auto value_bytes = TakeNumber<uint32_t>(bytes);
-  std::string_view key = Take(bytes, key_bytes);
+  std::string_view bytes = Fields::TakeSized<uint32_t>(block);
+  const auto key_bytes = Fields::TakeNumber<uint32_t>(bytes);
+  const auto value_bytes = Fields::TakeNumber<uint32_t>(bytes);
+  std::string_view key = Fields::Take(bytes, key_bytes);
   RowCell taken;
-  taken.cell.value = Take(bytes, value_bytes);
-  if (!bytes.empty()) taken.cell.ttl_ms = LifetimeIn(TakeSized<uint16_t>(bytes));
-  taken.row = TakeSized<uint16_t>(key);
-  taken.cell.family = TakeSized<uint8_t>(key);
-  taken.cell.qualifier = Take(key, key.size() - kKeyEndBytes);
+  taken.cell.value = Fields::Take(bytes, value_bytes);
+  if (!bytes.empty()) taken.cell.ttl_ms = LifetimeIn(Fields::TakeSized<uint16_t>(bytes));
+  taken.row = Fields::TakeSized<uint16_t>(key);
+  taken.cell.family = Fields::TakeSized<uint8_t>(key);
+  taken.cell.qualifier = Fields::Take(key, key.size() - kKeyEndBytes);
   taken.cell.timestamp = ReadBigEndian<Timestamp>(key);
   return taken;
 }
 
 std::string_view TakeCells(std::string_view& block, size_t count) {
   std::string_view rest = block;
-  for (; count > 0; --count) TakeSized<uint32_t>(rest);
-  return Take(block, block.size() - rest.size());
+  for (; count > 0; --count) Fields::TakeSized<uint32_t>(rest);
+  return Fields::Take(block, block.size() - rest.size());
 }
 
 std::string_view TakeRow(std::string_view& block) {

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/field_reader.h"
 #include "crdt/codec.h"
 #include "service/keys/key_row.h"
 
@@ -18,12 +19,8 @@ constexpr uint64_t kSpareRecords = 4096;
 constexpr uint64_t kSpareBytes = 16 * kMiB;
 constexpr uint64_t kDropsMax = 4096;
 
-uint64_t TakeNumber(std::string_view& bytes) {
-  if (bytes.size() < sizeof(uint64_t)) throw Error(Code::kCorruption, "the stored outbox of a key is damaged");
-  const auto number = ReadBigEndian<uint64_t>(bytes);
-  bytes.remove_prefix(sizeof(uint64_t));
-  return number;
-}
+[[noreturn]] void ThrowDamaged() { throw Error(Code::kCorruption, "the stored outbox of a key is damaged"); }
+using Fields = FieldReader<ThrowDamaged>;
 
 Column RecordColumn(uint64_t position) { return {std::string(KeyRow::kFeedFamily), BigEndian(position)}; }
 
@@ -38,15 +35,17 @@ std::string Encode(const FeedRecord& record) {
 }  // namespace
 
 FeedRecord FeedRecord::Decode(std::string_view qualifier, std::string_view value) {
-  const uint64_t source = TakeNumber(value);
-  return {TakeNumber(qualifier), source, value.starts_with('\1'),
+  const uint64_t source = Fields::TakeNumber<uint64_t>(value);
+  return {Fields::TakeNumber<uint64_t>(qualifier), source, value.starts_with('\1'),
           crdt::DecodeDelta(value.substr(value.empty() ? 0 : 1))};
 }
 
 Outbox Outbox::Decode(std::string_view value) {
   Outbox outbox;
-  for (uint64_t* field : {&outbox.start_, &outbox.first_, &outbox.last_, &outbox.bytes_}) *field = TakeNumber(value);
-  while (!value.empty()) outbox.progress_.push_back({TakeNumber(value), TakeNumber(value)});
+  for (uint64_t* field : {&outbox.start_, &outbox.first_, &outbox.last_, &outbox.bytes_})
+    *field = Fields::TakeNumber<uint64_t>(value);
+  while (!value.empty())
+    outbox.progress_.push_back({Fields::TakeNumber<uint64_t>(value), Fields::TakeNumber<uint64_t>(value)});
   return outbox;
 }
 
