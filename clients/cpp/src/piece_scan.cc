@@ -55,6 +55,8 @@ class PieceScan {
     wire::TScan scan = plan_.Message();
     // Some filters need whole rows.
     if (!options_.filter) scan.__set_batchSize(kResultCellsMax);
+    // One pass over a table must not push what others read out of the server's cache.
+    if (!options_.limit) scan.__set_cacheBlocks(false);
     scanner_.emplace(session_, table_, scan);
   }
 

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <algorithm>
+#include <cstring>
 
 #include "base/error.h"
 #include "base/json_text.h"
@@ -12,6 +12,14 @@ namespace cellar::rows {
 namespace {
 
 constexpr size_t kReadBytes = 256 << 10;
+
+// Or the end of the text. strcspn() takes many bytes at once, but also stops at a NUL.
+size_t FindLineEnd(const std::string& text, size_t at) {
+  for (;; ++at) {
+    at += std::strcspn(text.c_str() + at, "\r\n");
+    if (at == text.size() || text[at] != '\0') return at;
+  }
+}
 
 }  // namespace
 
@@ -36,8 +44,7 @@ std::string_view Input::Next() {
   size_t length = 0;
   // The byte after a CR may be the rest of the ending.
   do {
-    const auto line = text_.begin() + given_;
-    length = std::find_if(line + length, text_.end(), [](char byte) { return byte == '\n' || byte == '\r'; }) - line;
+    length = FindLineEnd(text_, given_ + length) - given_;
     if (length >= kLineBytesMax)
       throw std::invalid_argument(fmt::format("it is over {} MiB long", kLineBytesMax >> 20));
   } while ((given_ + length == text_.size() || (given_ + length + 1 == text_.size() && text_.back() == '\r')) &&

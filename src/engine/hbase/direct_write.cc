@@ -70,6 +70,7 @@ Task<> SendDirectly(const WriteGroup& group) {
   if (first.traits.accumulates()) {
     AddAccumulation(action, TotalsOf(group), group.durability(), returns_cells);
   } else {
+    action.cells.reserve(first.traits.bytes);
     Mutations mutations(action, group.table);
     for (const PendingWrite* member : group.members) {
       for (const Change& change : member->write.changes) mutations.Add(change);

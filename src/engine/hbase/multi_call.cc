@@ -128,7 +128,10 @@ std::exception_ptr FailureOfCall(size_t writing_parts) {
 Task<size_t> SendTogether(Connections& connections, std::span<Submission*> submissions) {
   const std::vector<Part> parts = PartsOf(submissions);
   pb::MultiRequest multi;
+  size_t cell_bytes = 0;
+  for (const Submission* submission : submissions) cell_bytes += submission->action.cells.size();
   std::string cells;
+  cells.reserve(cell_bytes);
   for (const Part& part : parts) Add(part, *multi.add_region_actions(), cells);
   const Deadline deadline = std::ranges::min(submissions, {}, &Submission::deadline)->deadline;
   size_t bytes_each = 0;
