@@ -16,6 +16,7 @@ constexpr size_t kUnleasedBytes = 12 * kKiB;
 // A value is copied as it grows and is encoded, and metadata becomes many small strings.
 constexpr size_t kValueCopies = 3;
 constexpr size_t kHeadCopies = 8;
+constexpr size_t kPieceFramingBytesMax = 128;
 
 std::string VtagOf(const crdt::Dot& dot) { return fmt::format("{:016x}{:x}", dot.actor, dot.counter); }
 
@@ -27,6 +28,7 @@ class Reading {
   void Add(const CellView& cell) {
     const bool is_head = cell.family == KeyRow::kHeadFamily;
     needed_bytes += cell.value.size() * (is_head ? kHeadCopies : kValueCopies);
+    if (is_head) head_bytes = cell.value.size() * kHeadCopies;
     fits = fits && (needed_bytes <= granted_bytes_ || memory_.TryGrowTo(needed_bytes));
     if (!fits) {
       values.clear();
@@ -39,6 +41,7 @@ class Reading {
 
   bool fits = true;
   size_t needed_bytes = 0;
+  size_t head_bytes = 0;
   crdt::State state;
   std::map<crdt::Dot, std::string> values;
 
@@ -47,8 +50,11 @@ class Reading {
   size_t granted_bytes_;
 };
 
-Task<Reading> ReadWithin(Lease& memory, KeyStore& store, const std::string& row, const ColumnSet& columns) {
-  for (size_t granted_bytes = kUnleasedBytes;;) {
+// It has its share for `expected_bytes` before it reads. A row that needs more, which is not free, is read again.
+Task<Reading> ReadWithin(Lease& memory, size_t expected_bytes, KeyStore& store, const std::string& row,
+                         const ColumnSet& columns) {
+  for (size_t granted_bytes = std::max(expected_bytes, kUnleasedBytes);;) {
+    if (granted_bytes > std::max(memory.bytes(), kUnleasedBytes)) co_await memory.WaitFor(granted_bytes);
     Reading reading(memory, granted_bytes);
     const auto take = [&reading](const CellView& cell) { reading.Add(cell); };
     Selection selection;
@@ -56,7 +62,6 @@ Task<Reading> ReadWithin(Lease& memory, KeyStore& store, const std::string& row,
     co_await store.Visit(row, std::move(selection), take);
     if (reading.fits) co_return reading;
     granted_bytes = reading.needed_bytes;
-    co_await memory.WaitFor(granted_bytes);
   }
 }
 
@@ -99,8 +104,9 @@ Task<std::optional<Object>> ReadObject(KeyStore& store, const std::string& row, 
                                        Objects::Detail detail, Lease& memory, std::optional<std::string_view> vtag) {
   const bool wants_values = detail == Objects::Detail::kValues;
   ColumnSet columns = KeyStore::HeadColumn();
+  size_t expected_bytes = 0;
   for (int reads = 1;; ++reads) {
-    Reading reading = co_await ReadWithin(memory, store, row, columns);
+    Reading reading = co_await ReadWithin(memory, expected_bytes, store, row, columns);
     RequireObject(reading.state.root());
     const Items items = Wanted(reading.state.root(), props, vtag);
     if (items.empty()) co_return std::nullopt;
@@ -115,8 +121,11 @@ Task<std::optional<Object>> ReadObject(KeyStore& store, const std::string& row, 
       co_return object;
     }
     if (reads == 3) throw Error(Code::kCorruption, "a piece of a stored object is missing");
+    expected_bytes = reading.head_bytes;
     for (const crdt::Item* item : items) {
-      for (const std::string& path : PiecePaths(item->dot, ValueBytesOf(*item))) KeyStore::AddEntry(columns, path);
+      const std::vector<std::string> paths = PiecePaths(item->dot, ValueBytesOf(*item));
+      for (const std::string& path : paths) KeyStore::AddEntry(columns, path);
+      expected_bytes += kValueCopies * (ValueBytesOf(*item) + (paths.size() * kPieceFramingBytesMax));
     }
     if (reads == 2) columns = KeyStore::WholeValue().columns;
   }
