@@ -1,6 +1,7 @@
 #include "service/scanners.h"
 
 #include "base/error.h"
+#include "engine/measured_scanner.h"
 #include "model/filter/filter.h"
 
 namespace cellar {
@@ -18,6 +19,11 @@ size_t EstimatedBytes(const Scan& scan) {
   for (const auto& [family, range] : scan.selection.family_time_ranges) bytes += kNodeBytes + family.size();
   if (scan.selection.filter) bytes += EstimatedBytes(*scan.selection.filter);
   return bytes;
+}
+
+size_t PlaceBytes(const Scanner* scanner) {
+  const auto* const measured = dynamic_cast<const MeasuredScanner*>(scanner);
+  return measured ? measured->place_bytes() : 0;
 }
 
 std::exception_ptr Failure(Code code, std::string_view cause) {
@@ -57,6 +63,7 @@ Task<Scanners::Id> Scanners::Open(const TableName& table, Scan scan, std::any st
   }
   try {
     entry->scanner = co_await tables_.OpenScanner(table, std::move(scan));
+    entry->bytes += PlaceBytes(entry->scanner.get());
   } catch (const Error& error) {
     entry->failure = Failure(error);
   }
@@ -92,12 +99,19 @@ Task<std::shared_ptr<Scanners::Delivery>> Scanners::FetchToDeliver(Id id, int64_
   const std::shared_ptr<Entry> entry = BeginFetch(id);
   Lease turn(entry->turn);
   co_await turn.WaitFor(1);
+  const size_t old_place_bytes = PlaceBytes(entry->scanner.get());
   try {
     if (!entry->failure) co_await entry->scanner->Fetch(count, sink);
   } catch (const Error& error) {
     entry->failure = Failure(error);
   } catch (const std::exception& error) {
     entry->failure = Failure(Code::kInternal, error.what());
+  }
+  {
+    const size_t growth = PlaceBytes(entry->scanner.get()) - old_place_bytes;
+    const std::lock_guard lock(mutex_);
+    entry->bytes += growth;
+    if (const auto open = by_id_.find(id); open != by_id_.end() && *open->second == entry) bytes_ += growth;
   }
   EndFetch(*entry);
   if (entry->failure) {

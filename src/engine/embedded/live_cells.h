@@ -32,6 +32,7 @@ class LiveCells final : public CandidateCells {
   // These differ between two cells of a row exactly when the columns, or the families, do.
   [[nodiscard]] int64_t column_number() const override { return column_number_; }
   [[nodiscard]] size_t family_number() const { return family_number_; }
+  [[nodiscard]] size_t place_bytes() const { return column_.qualifier().capacity(); }
 
   void BeginTurn(Effort& effort);
   // The cursor is about to be detached.

@@ -34,6 +34,10 @@ class RowCursor {
   void SkipTo(const Position& target);
   void Rewind();
 
+  [[nodiscard]] size_t place_bytes() const {
+    return row_prefix_.capacity() + next_key_.capacity() + next_position_.view().qualifier.size();
+  }
+
  private:
   const StoredCell* Load();
   void EnterSourcePage();

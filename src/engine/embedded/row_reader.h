@@ -27,6 +27,8 @@ class RowReader {
   bool SendPiece(std::string_view row, int64_t cells, RowSink& sink);
   [[nodiscard]] bool in_piece() const { return piece_cells_sent_ > 0; }
 
+  [[nodiscard]] size_t place_bytes() const { return cursor_.place_bytes() + live_.place_bytes(); }
+
   // Null without a filter.
   [[nodiscard]] const FilteredCells* filtered() const { return filtered_.get(); }
 

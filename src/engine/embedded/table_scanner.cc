@@ -3,6 +3,7 @@
 #include "engine/embedded/open_view.h"
 #include "engine/embedded/row_reader.h"
 #include "engine/embedded/turns.h"
+#include "engine/measured_scanner.h"
 #include "model/filter/rows_to_visit.h"
 
 namespace cellar::embedded {
@@ -15,7 +16,7 @@ KeySet RowsOf(const Scan& scan) {
   return rows.Intersection(RowsToVisit(*selection.filter, scan.reversed));
 }
 
-class TableScanner final : public Scanner {
+class TableScanner final : public MeasuredScanner {
  public:
   TableScanner(const std::shared_ptr<Store>& store, ThreadPool& pool, const TableName& table, Scan scan)
       : pool_(pool),
@@ -44,6 +45,10 @@ class TableScanner final : public Scanner {
     co_await TakeTurns(pool_, work, &sink);
     view_.RequireTableIntact(*store);
     co_await store->syncer().RequireSeen(view_->snapshot->GetSequenceNumber());
+  }
+
+  [[nodiscard]] size_t place_bytes() const override {
+    return row_.capacity() + next_key_.capacity() + reader_.place_bytes();
   }
 
  private:
