@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/file_limit.h"
 
 namespace cellar {
 namespace {
@@ -19,6 +20,18 @@ constexpr size_t kShareOfMemory = 8;
 
 // Spools share a disk with the store, which must not run out because of them.
 constexpr size_t kDiskReserveBytes = 512 * kMiB;
+
+FileDescriptor OpenNamelessFile(const std::string& directory) {
+  std::string path = directory + "/spool-XXXXXX";
+  FileDescriptor file(::mkostemp(path.data(), O_CLOEXEC));
+  if (!file.is_open()) throw Error(Code::kUnavailable, "cannot create a spool file: {}", Public(LastSystemError()));
+  ::unlink(path.c_str());
+  if (IsReservedForStore(file.get())) {
+    throw Error(Code::kUnavailable,
+                "the server is near its limit of open files, and cannot spool a large request or reply");
+  }
+  return file;
+}
 
 void RequireDiskReserve(int file) {
   struct statvfs disk{};
@@ -59,12 +72,7 @@ void Spool::AppendToFile(std::string_view bytes) {
     throw Error(Code::kUnavailable, "requests and replies in progress fill the limit of {} MiB; ask for less at once",
                 space_.disk.total() / kMiB);
   }
-  if (!file_.is_open()) {
-    std::string path = space_.directory + "/spool-XXXXXX";
-    file_ = FileDescriptor(::mkostemp(path.data(), O_CLOEXEC));
-    if (!file_.is_open()) throw Error(Code::kUnavailable, "cannot create a spool file: {}", Public(LastSystemError()));
-    ::unlink(path.c_str());
-  }
+  if (!file_.is_open()) file_ = OpenNamelessFile(space_.directory);
   if (file_bytes_ / kMiB != (file_bytes_ + bytes.size()) / kMiB) RequireDiskReserve(file_.get());
   WriteFile(file_bytes_, bytes);
   file_bytes_ += bytes.size();

@@ -17,6 +17,7 @@
 #include "monitor/port.h"
 #include "monitor/record.h"
 #include "net/announcer.h"
+#include "net/refusal.h"
 #include "net/server.h"
 #include "protocol/admin/admin.h"
 #include "protocol/rest/session.h"
@@ -164,22 +165,23 @@ void Serve(const ServeOptions& options) {
   monitor::setup = {CELLAR_VERSION, options.hbase.has_value(), connections_max};
   monitor::SetSlowTime(options.slow_time);
   Listening listening;
-  const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve,
+  const auto listen = [&](const char* name, const std::optional<net::Address>& address, auto serve, auto refusal,
                           Caller::Trust trust = Caller::Trust::kCredentials) {
     if (!address) return;
     const net::Handler handler{
         [&services, serve](net::Connection& connection, net::LoginWatch& login) {
           return serve(connection, services, login);
         },
-        [&services, trust](const Channel& channel) { return Caller(services.access, channel, trust).is_logged_in(); }};
+        [&services, trust](const Channel& channel) { return Caller(services.access, channel, trust).is_logged_in(); },
+        refusal};
     listening[name] = server.Listen(monitor::AddPort(name), *address, handler);
     spdlog::info("{} listening on {}", name, listening[name].text());
   };
-  listen("thrift", options.thrift, &thrift::Serve, thrift::kTrust);
-  listen("rest", options.rest, &rest::Serve);
-  listen("riak-http", options.riak_http, &riak_http::Serve);
-  listen("riak-pb", options.riak_pb, &riak_pb::Serve);
-  listen("admin", options.admin, &admin::Serve);
+  listen("thrift", options.thrift, &thrift::Serve, nullptr, thrift::kTrust);
+  listen("rest", options.rest, &rest::Serve, &net::HttpRefusal);
+  listen("riak-http", options.riak_http, &riak_http::Serve, &net::JsonHttpRefusal);
+  listen("riak-pb", options.riak_pb, &riak_pb::Serve, &riak_pb::Refusal);
+  listen("admin", options.admin, &admin::Serve, &net::HttpRefusal);
   if (listening.contains("riak-http")) services.about.settings.riak_http_port = listening["riak-http"].port;
 
   std::optional<net::Announcer> announcer;

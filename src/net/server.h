@@ -16,6 +16,8 @@ struct Handler {
   std::function<Task<>(Connection&, LoginWatch&)> serve;
   // Whether a client that has asked nothing yet is a user, by its certificate or address.
   std::function<bool(const Channel&)> knows;
+  // What tells a client the reason that its connection is not kept, if the protocol can before the client has spoken.
+  std::function<std::string(std::string_view)> refusal{};
 };
 
 // Whether only this machine could reach a listener there. Throws kUnavailable for an unknown host.
@@ -26,7 +28,7 @@ class Server {
  public:
   struct Options {
     size_t threads = 1;
-    // One more is closed as soon as it is accepted.
+    // One more is refused as soon as it is accepted, unless its port has only a few.
     size_t connections_max = 0;
     // A connection that has been without a user for this long is closed, whatever it is doing.
     std::optional<std::chrono::seconds> login_timeout{};

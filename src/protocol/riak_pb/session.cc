@@ -107,6 +107,14 @@ Task<> RefuseHttp(net::HttpRequest& request, net::HttpResponse& response) {
 
 }  // namespace
 
+std::string Refusal(std::string_view reason) {
+  pb::RpbErrorResp error;
+  error.set_errmsg(std::string(reason));
+  error.set_errcode(0);
+  const std::string frame = static_cast<char>(kErrorCode) + error.SerializeAsString();
+  return BigEndian(static_cast<uint32_t>(frame.size())) + frame;
+}
+
 Task<> Serve(net::Connection& connection, Services& services, net::LoginWatch& login) {
   if (net::LooksLikeHttp(connection.input())) {
     const net::HttpHandler handler = RefuseHttp;
