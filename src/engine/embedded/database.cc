@@ -6,6 +6,7 @@
 #include <rocksdb/utilities/table_properties_collectors.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <thread>
@@ -86,11 +87,12 @@ void SetWritePath(const Options& options, rocksdb::Options& settings) {
   settings.avoid_unnecessary_blocking_io = true;
 }
 
-void SetCompaction(rocksdb::Options& settings) {
+void SetCompaction(const Options& options, rocksdb::Options& settings) {
   settings.max_background_jobs = static_cast<int>(std::max(2U, std::thread::hardware_concurrency() / 2));
   settings.level_compaction_dynamic_level_bytes = true;
   settings.compression = rocksdb::kLZ4Compression;
-  settings.compaction_readahead_size = 2 * kMiB;
+  // Each input has a buffer of this size, and a compaction that has fallen behind has up to 36.
+  settings.compaction_readahead_size = std::min(options.memtable_bytes / 96, 2 * kMiB);
   // Spreads write-back, so that the log's syncs do not queue behind a whole file.
   settings.bytes_per_sync = kMiB;
   // Expired cells go even from files that nothing else rewrites.
@@ -117,7 +119,7 @@ Database::Database(const Options& options, std::shared_ptr<rocksdb::CompactionFi
   settings.compaction_filter_factory = std::move(reclaimer);
   settings.table_factory = TableFiles(options.block_cache_bytes);
   SetWritePath(options, settings);
-  SetCompaction(settings);
+  SetCompaction(options, settings);
 
   const std::string path = options.directory / "store";
   rocksdb::DB* opened = nullptr;
