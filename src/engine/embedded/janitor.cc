@@ -1,6 +1,7 @@
 #include "engine/embedded/janitor.h"
 
 #include <rocksdb/convenience.h>
+#include <rocksdb/snapshot.h>
 #include <spdlog/spdlog.h>
 
 #include "base/error.h"
@@ -56,12 +57,23 @@ void Janitor::NoteTombstones(uint64_t count, const std::string& low, const std::
   if (tombstones_crossed_.fetch_add(count) + count < kTombstonesMax) return;
   tombstones_crossed_ = 0;
   chores_.Add("tombstones", [this, low, high] {
+    gaps_.Learn(low, high, [&] { return GapFrom(low, high); });
     const auto start = std::chrono::steady_clock::now();
     if (start < rests_until_) return;
     CompactKeys(low, high);
     const auto end = std::chrono::steady_clock::now();
     rests_until_ = end + (end - start) * kRestPerCompaction;
   });
+}
+
+Gaps::Gap Janitor::GapFrom(const std::string& low, const std::string& high) {
+  store_.locks().AwaitWritesInProgress();
+  rocksdb::ManagedSnapshot now(&store_.db());
+  const rocksdb::SequenceNumber sequence = now.snapshot()->GetSequenceNumber();
+  const std::vector<Gaps::Gap> known = gaps_.Within(low, high, sequence);
+  Effort effort(Effort::Kind::kBlocking);
+  PageSource source(store_.db(), {low, high, now.snapshot(), false}, effort);
+  return {low, source.Seek(PastGaps(known, low)) ? std::string(source.key()) : high, sequence};
 }
 
 void Janitor::SweepTokens() {

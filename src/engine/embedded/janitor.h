@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "engine/embedded/chores.h"
+#include "engine/embedded/gaps.h"
 #include "engine/embedded/table.h"
 
 namespace cellar::embedded {
@@ -23,11 +24,14 @@ class Janitor {
   void CompactTable(const TableName& name);
   void RemoveRowIfDead(SpaceId space, std::string row);
   // A read has crossed this many between two keys. RocksDB would keep them until enough else is
-  // written, so once reads have lost about the time that a compaction takes, the latest range is compacted.
+  // written, so once reads have lost about the time that a compaction takes, the latest range is noted as a
+  // gap and compacted.
   void NoteTombstones(uint64_t count, const std::string& low, const std::string& high);
   void SweepTokens();
   // Now, and a few times in each window from now on, so that an idle server drops its records too.
   void KeepSweepingTokens();
+
+  Gaps& gaps() { return gaps_; }
 
   void AwaitIdle() { chores_.AwaitIdle(); }
   // Abandons the work. Purging starts again when the store next opens.
@@ -35,6 +39,7 @@ class Janitor {
 
  private:
   void Purge();
+  Gaps::Gap GapFrom(const std::string& low, const std::string& high);
   void ReclaimRows(const TableName& name, SpaceId space);
   void CompactSpace(SpaceId space) { CompactKeys(SpacePrefix(space), SpacePrefix(space + 1)); }
   void CompactKeys(const std::string& low, const std::string& high);
@@ -42,6 +47,7 @@ class Janitor {
   Store& store_;
   std::atomic<bool> stopping_ = false;
   std::atomic<uint64_t> tombstones_crossed_ = 0;
+  Gaps gaps_;
   // Only chores use it.
   std::chrono::steady_clock::time_point rests_until_{};
   Chores chores_;

@@ -44,6 +44,10 @@ bool ReadPage(rocksdb::DB& db, std::string_view key, bool cache_blocks, Effort& 
 
 PageSource::PageSource(rocksdb::DB& db, Options options, Effort& effort)
     : options_(std::move(options)), low_(options_.low), high_(options_.high), effort_(effort) {
+  if (options_.janitor) {
+    const auto sequence = options_.snapshot ? options_.snapshot->GetSequenceNumber() : db.GetLatestSequenceNumber();
+    gaps_ = options_.janitor->gaps().Within(options_.low, options_.high, sequence);
+  }
   rocksdb::ReadOptions read;
   read.snapshot = options_.snapshot;
   read.fill_cache = options_.cache_blocks;
@@ -63,10 +67,11 @@ PageSource::~PageSource() {
 bool PageSource::Seek(std::string_view key) {
   const uint64_t tombstones = TombstonesCrossed();
   const bool is_next_key = iterator_->Valid() && key.ends_with('\0') && key.substr(0, key.size() - 1) == this->key();
-  if (is_next_key) {
+  const std::string_view start = PastGaps(gaps_, key);
+  if (is_next_key && start == key) {
     iterator_->Next();
   } else {
-    iterator_->Seek(key);
+    iterator_->Seek(start);
   }
   return Landed(tombstones, key, true);
 }
@@ -75,10 +80,11 @@ bool PageSource::SeekBefore(std::string_view row_prefix) {
   const uint64_t tombstones = TombstonesCrossed();
   const bool is_at_only_page = iterator_->Valid() && key().size() == row_prefix.size() + 1 &&
                                key().starts_with(row_prefix) && !HasEarlierPages(page());
-  if (is_at_only_page) {
+  const std::string_view start = BeforeGaps(gaps_, row_prefix);
+  if (is_at_only_page && start == row_prefix) {
     iterator_->Prev();
   } else {
-    iterator_->SeekForPrev(row_prefix);
+    iterator_->SeekForPrev(start);
   }
   return Landed(tombstones, row_prefix, false);
 }
@@ -88,7 +94,9 @@ bool PageSource::Landed(uint64_t tombstones, std::string_view from, bool forward
   if (!found || Effort::ReadFailed()) CheckRead(iterator_->status(), effort_);
   if (const uint64_t crossed = TombstonesCrossed() - tombstones; crossed >= kNotableRun && options_.janitor) {
     const std::string_view end = forwards ? options_.high : options_.low;
-    const std::string_view to = found ? key() : end;
+    // The run leaves out the page that was found.
+    const std::string bound = found ? std::string(key()).append(forwards ? 0 : 1, '\0') : std::string(end);
+    const std::string_view to = bound;
     if (crossed_ == 0 || std::min(from, to) < crossed_low_) crossed_low_ = std::min(from, to);
     if (std::max(from, to) > crossed_high_) crossed_high_ = std::max(from, to);
     crossed_ += crossed;

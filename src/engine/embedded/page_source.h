@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "engine/embedded/effort.h"
+#include "engine/embedded/gaps.h"
 
 namespace cellar::embedded {
 
@@ -27,7 +28,8 @@ class PageSource {
     std::string high;
     const rocksdb::Snapshot* snapshot = nullptr;
     bool cache_blocks = true;
-    // Is told of the tombstones that moves have to cross.
+    // Is told of the tombstones that moves have to cross, and knows some to jump over. With it a source needs a
+    // snapshot, or the lock of its one row.
     Janitor* janitor = nullptr;
   };
 
@@ -55,6 +57,7 @@ class PageSource {
   rocksdb::Slice low_;
   rocksdb::Slice high_;
   Effort& effort_;
+  std::vector<Gaps::Gap> gaps_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
   // All the runs of tombstones are reported as one, so that one compaction mends the whole read.
   uint64_t crossed_ = 0;

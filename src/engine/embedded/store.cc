@@ -98,6 +98,7 @@ bool Store::Reclaim(SpaceId space, std::string_view row, bool whole_row) {
 void Store::Commit(PageBatch& batch, const Effort& effort) {
   if (batch.entries.Count() == 0) return;
   for (const PageBatch::Tail& tail : batch.tails) tails_.Remove(tail.key);
+  janitor_.gaps().MakeRoomFor(batch.entries);
   rocksdb::WriteOptions options;
   options.no_slowdown = !effort.may_block();
   if (const rocksdb::Status status = db().Write(options, &batch.entries); !status.ok()) {
