@@ -15,6 +15,9 @@ from bench.node_client import NodeBench
 from bench.options import BUILD, OWN_CLUSTER, parse_options
 from bench.processes import BenchError
 from bench.report import Comparison, markdown_table
+from bench.rude import RUDE, judge_rude
+from bench.scale import judge_scale
+from bench.scale_shapes import SCALE, SHAPES
 from bench.sites import SITES_WORKLOADS, SitesBench
 from bench.transfer import TRANSFER, transfer_report
 from bench.workloads import LOAD, LOADS, WORKLOADS, Protocol, Workload
@@ -103,6 +106,9 @@ def benchmark(options: argparse.Namespace, directory: Path) -> None:
     for name in SITES_WORKLOADS:
         if name in options.workload:
             print(SitesBench(options, loadgen, directory).report(name), end="\n\n")
+    if RUDE in options.workload:
+        judge_rude(options.server, loadgen, directory)
+    judge_scale(options.server, directory, [name for name in SHAPES if {name, SCALE} & set(options.workload)])
     if node_report:
         print(node_report, end="\n\n")
     if not comparisons:

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 from bench.node_client import NODE_WORKLOADS
+from bench.rude import RUDE
+from bench.scale_shapes import SCALE, SHAPES
 from bench.sites import SITES_WORKLOADS
 from bench.transfer import TRANSFER
 from bench.workloads import WORKLOADS
@@ -25,8 +27,10 @@ def parse_options() -> argparse.Namespace:
         allow_abbrev=False,
     )
     names = [workload.name for workload in [*WORKLOADS, *NODE_WORKLOADS]] + [TRANSFER, *SITES_WORKLOADS]
+    # These run only when named.
+    choices = [*names, RUDE, SCALE, *SHAPES]
     add = parser.add_argument
-    add("--workload", nargs="+", choices=names, metavar="NAME", help=f"any of: {', '.join(names)}")
+    add("--workload", nargs="+", choices=choices, metavar="NAME", help=f"any of: {', '.join(choices)}")
     add("--peer", metavar="HOST:PORT", help="also measure this Thrift 2 server; its table cellar_bench is replaced")
     add("--rest-peer", metavar="HOST:PORT", help="also measure this REST server; its cellar_bench_rest is replaced")
     add("--peer-pid", type=int, default=0, metavar="PID", help="also report the Thrift peer's CPU time and memory")

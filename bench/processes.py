@@ -1,6 +1,5 @@
 """Starting and stopping the programs that a benchmark needs."""
 
-import os
 import socket
 import subprocess
 import time
@@ -32,8 +31,8 @@ def output_of(command: Sequence[str]) -> str:
 
 def cpu_seconds(pids: Sequence[int]) -> float:
     """User and system time so far, together."""
-    fields = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
-    return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
+    # The clocks that clock_getcpuclockid(3) would name, which Python lacks. /proc counts only hundredths.
+    return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)
 
 
 @contextmanager

@@ -35,8 +35,8 @@ def launch(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Launch]:
     """Starts servers for one test, with the options given."""
     servers: list[Server] = []
 
-    def start(*options: str, embedded: bool = False) -> Server:
-        servers.append(Server(tmp_path_factory.mktemp("own"), *options, embedded=embedded))
+    def start(*options: str, **settings: Json) -> Server:
+        servers.append(Server(tmp_path_factory.mktemp("own"), *options, **settings))
         return servers[-1]
 
     yield start

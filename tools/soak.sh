@@ -18,6 +18,18 @@ pytest() { build/venv/bin/python -m pytest "$@"; }
 part sites 10 "10,000 simulated histories of replication for each plot"
 part_sites() { CELLAR_SITES_RUNS=10000 build/cellar_tests --gtest_filter='*SitesSimulation*'; }
 
+part mixed 21 "every protocol and data type at once, with flat memory"
+part_mixed() { pytest tests/server/test_mixed_soak.py -m slow --capture=no; }
+
+part limits 4 "crowds of rude clients, and of requests past each limit under a memory cap"
+part_limits() { pytest tests/server/test_rude_clients.py tests/server/test_memory_cap.py -m slow; }
+
+part rude 2 "the p99 of polite clients beside rude ones; needs a quiet machine"
+part_rude() { ./run bench --workload rude; }
+
+part scale 5 "time and memory at two sizes ten times apart"
+part_scale() { ./run bench --workload scale; }
+
 # A part that takes this many times its usual length is stopped, and fails.
 PATIENCE=3
 

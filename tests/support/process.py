@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import signal
 import subprocess
 from collections.abc import Callable
@@ -58,10 +59,15 @@ def failed_start(data: Path, *options: str) -> str:
 class Server:
     """One server, whose data and log live under `directory`. The ports change at each start.
 
-    It has the run's engine, unless `embedded` is set.
+    It has the run's engine, unless `embedded` is set. With `memory_cap`, the system refuses to let it allocate more
+    than that beyond what it starts with, which is mostly its threads' unused stacks.
     """
 
-    def __init__(self, directory: Path, *options: str, embedded: bool = False) -> None:
+    def __init__(
+        self, directory: Path, *options: str, embedded: bool = False, memory_cap: int = 0, file_limit: int = 0
+    ) -> None:
+        self.memory_cap = memory_cap
+        self.file_limit = file_limit
         self.embedded = embedded
         self.data = directory / "data"
         self.log = directory / "server.log"
@@ -77,6 +83,11 @@ class Server:
     def start(self) -> None:
         self._has_ports = False
         command = serve_command(self.data, *self.options, embedded=self.embedded)
+        if self.file_limit:
+            command = ["prlimit", f"--nofile={self.file_limit}", *command]
+        if self.memory_cap:
+            # The cap counts mappings, so jemalloc must unmap what is freed.
+            command = ["env", "MALLOC_CONF=retain:false,dirty_decay_ms:0", *command]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
         try:
@@ -90,6 +101,8 @@ class Server:
             raise
         self.address = f"{HOST}:{self.port}"
         self._has_ports = True
+        if self.memory_cap:
+            resource.prlimit(self.process.pid, resource.RLIMIT_DATA, (self.allocated() + self.memory_cap,) * 2)
 
     def _await_listener(self, name: str) -> int:
         def announced() -> re.Match[str] | None:
@@ -141,6 +154,16 @@ class Server:
 
     def memory(self) -> int:
         return self._status("VmRSS") * 1024
+
+    def allocated(self) -> int:
+        """Touched or not."""
+        return self._status("VmData") * 1024
+
+    def socket_queues(self) -> list[tuple[int, int]]:
+        """The bytes that the kernel holds for each of its sockets: to be sent, and to be read."""
+        ports = self.port, self.rest_port, self.riak_http_port, self.riak_pb_port, self.admin_port
+        sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+        return [(int(each[4][:8], 16), int(each[4][9:], 16)) for each in sockets if int(each[1][-4:], 16) in ports]
 
     def open_files(self) -> int:
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))
