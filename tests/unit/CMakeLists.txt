@@ -7,7 +7,7 @@ target_include_directories(cellar_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Optimising GoogleTest's macros takes longer than running them.
 target_compile_options(cellar_tests PRIVATE -Og)
 # The simulation has none, and runs for long.
-file(GLOB simulation support/simul*.cc support/memory_engine.cc support/history.cc)
+file(GLOB simulation support/simul*.cc support/memory_engine.cc support/history.cc support/report_check.cc)
 set_source_files_properties(${simulation} PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(cellar_tests PRIVATE cellar_embedded cellar_hbase cellar_riak_pb GTest::gtest_main)
 gtest_discover_tests(cellar_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)

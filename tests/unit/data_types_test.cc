@@ -8,26 +8,13 @@
 #include "support/lone_site.h"
 #include "support/replica.h"
 #include "support/test_engine.h"
+#include "support/text_stream.h"
 
 namespace cellar::test {
 namespace {
 
 using crdt::Kind;
 using crdt::Operation;
-
-class Text final : public ValueStream {
- public:
-  void Counter(crdt::Total total) override { value.Counter(total); }
-  void Register(std::string_view text) override { value.Register(text); }
-  void Flag(bool enabled) override { value.Flag(enabled); }
-  void Estimate(uint64_t members) override { value.Estimate(members); }
-  void Member(std::string_view member) override { value.Member(member); }
-  void BeginField(std::string_view name, Kind kind) override { value.BeginField(name, kind); }
-  void EndField(Kind kind) override { value.EndField(kind); }
-  Task<bool> Drain() override { co_return true; }
-
-  ValueText value;
-};
 
 Operation Members(int first, int end, bool removes) {
   Operation set{Kind::kSet, "s"};
@@ -45,7 +32,7 @@ class DataTypesTest : public testing::Test {
     ASSERT_TRUE(RunBlocking(types_.Update(target_, request)).applied);
   }
   std::string Value() {
-    Text text;
+    TextStream text;
     RunBlocking(types_.Fetch(target_, text));
     return text.value.text;
   }
@@ -120,7 +107,7 @@ TEST_F(DataTypesTest, ASetStartsAfreshWhileItsDeleteIsSwept) {
   EXPECT_EQ(RunBlocking(types_.Size(target_)).size, 4);
   EXPECT_FALSE(RunBlocking(types_.Contains(target_, "997")).is_member);
   EXPECT_TRUE(RunBlocking(types_.Contains(target_, "998")).is_member);
-  Text page;
+  TextStream page;
   EXPECT_EQ(RunBlocking(types_.FetchMembers(target_, "", 3, page)).next, "999");
   ValueText expected;
   for (const char* member : {"1000", "1001", "998"}) expected.Member(member);

@@ -1,65 +1,14 @@
-// Single stories of simulated sites: what replication costs, and what chance rarely brings about.
+// Single stories of simulated sites: what replication costs.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "support/simulated_sites.h"
+#include "support/sites_fixture.h"
 
 namespace cellar::test {
 namespace {
 
 using crdt::Kind;
 using std::chrono::seconds;
-
-class Sites : public testing::Test {
- protected:
-  // Each dials the one before.
-  void StartChain(size_t count, const sites::Settings& settings) {
-    for (size_t number = 0; number < count; ++number) {
-      all_.push_back(&cluster_.AddPlace(settings));
-      if (number != 0) cluster_.Dial(*all_[number], *all_[number - 1]);
-    }
-    cluster_.StartAll();
-    timeline_.RunFor(seconds(3));
-    cluster_.is_metered = true;
-  }
-
-  static std::string Row(Kind kind, int key) {
-    return RowOf({{std::string(NameOf(kind)) + "s", "b"}, std::to_string(key)});
-  }
-
-  void Update(int key, const crdt::Operation& operation, size_t site = 0) {
-    const DataTypes::Target target{Row(operation.kind, key), operation.kind, 0};
-    const DataTypes::Request request{operation};
-    timeline_.Await(all_[site]->servers.front()->data_types.Update(target, request));
-  }
-
-  void Count(int key) { Update(key, {.kind = Kind::kCounter, .amount = 1}); }
-
-  void FillSet(int members, size_t site = 0) {
-    for (int next = 0; next < members;) {
-      crdt::Operation adds{Kind::kSet};
-      while (adds.members.size() < 250) adds.members.push_back({fmt::format("{}", (site * members) + next++)});
-      Update(0, adds, site);
-    }
-  }
-
-  void Restore(size_t site, const Disk& backup) {
-    cluster_.Stop(*all_[site], 0, true);
-    all_[site]->disk = backup;
-    all_[site]->settings.place += " restored";
-  }
-
-  // Returns the bytes that were sent about keys since the last call.
-  size_t Rest(Duration duration = seconds(20)) {
-    timeline_.RunFor(duration);
-    EXPECT_EQ(cluster_.Unrest(all_), "");
-    return std::exchange(cluster_.key_bytes, 0);
-  }
-
-  Timeline timeline_{1};
-  Cluster cluster_{timeline_};
-  std::vector<Place*> all_;
-};
 
 TEST_F(Sites, AChangeOfALargeSetSendsAboutOneMemberOverEachHop) {
   constexpr size_t kBytesPerHop = 250;
@@ -109,7 +58,7 @@ TEST_F(Sites, ADeadPeerCostsBoundedMemoryAndAHotKeyBoundedDisk) {
   for (int key = 0; key < 2000; ++key) Count(key);
   for (int add = 0; add < 6000; ++add) Update(0, {.kind = Kind::kSet, .members = {{std::to_string(add % 300)}}});
 
-  const sites::SiteStatus status = timeline_.Await(all_.front()->servers.front()->site.Status());
+  const sites::SiteStatus status = timeline_.Await(At(0).site.Status());
   EXPECT_GT(status.peers.at(0).queued_keys, 0U);
   EXPECT_LE(status.peers.at(0).queued_keys, 32U);
   const MemoryStore::Row& row = all_.front()->disk.keys().at(Row(Kind::kSet, 0));
@@ -148,37 +97,25 @@ TEST_F(Sites, SitesThatAllWriteALargeSetGoBackToSendingOnlyChanges) {
   Rest();
 }
 
-TEST_F(Sites, TwoRestoredSitesThatMeetFirstDoNotBringBackADeletedKey) {
-  StartChain(3, {});
-  Count(0);
-  Rest();
-  const std::array backups{all_[0]->disk, all_[1]->disk};
-  const KeyName name{{"counters", "b"}, "0"};
-  const BucketProps props{.datatype = Kind::kCounter};
-  const Objects::Write write;
-  timeline_.Await(all_[0]->servers.front()->objects.Delete(name, props, write));
-  Rest();
-  ASSERT_EQ(all_[2]->disk.keys().size(), 0U);
-
-  cluster_.Cut(*all_[1], *all_[2], seconds(10));
-  for (size_t site = 0; site < 2; ++site) Restore(site, backups.at(site));
+TEST_F(Sites, AFeedOfManyRecordsIsSentAsChangesAndThenDropped) {
+  StartChain(2, {});
+  FillSet(20'000);
+  const size_t whole = Rest();
+  cluster_.Stop(*all_.back(), 0, false);
+  for (int add = 0; add < 9000; ++add) Update(0, {.kind = Kind::kSet, .members = {{std::to_string(add % 10)}}});
   cluster_.StartAll();
-  timeline_.RunFor(seconds(30));
-  for (Place* place : all_) {
-    EXPECT_FALSE(place->disk.book().has_rejoining());
-    for (const auto& [key, row] : place->disk.keys()) EXPECT_FALSE(StateOf(row).exists()) << place->number;
-  }
+  EXPECT_LT(Rest(), whole / 10);
 }
 
-TEST_F(Sites, SitesThatAreAllRestoredRejoinEachOther) {
-  StartChain(4, {});
-  Count(0);
-  Rest();
-  for (size_t site = 0; site < 4; ++site) Restore(site, Disk(all_[site]->disk));
+TEST_F(Sites, ManyLargeKeysGoInCallsOfBoundedSize) {
+  StartChain(2, {});
+  cluster_.Stop(*all_.back(), 0, false);
+  for (int key = 0; key < 100; ++key) Update(key, {.kind = Kind::kRegister, .value = std::string(200 * kKiB, 'v')});
+  cluster_.key_messages = 0;
   cluster_.StartAll();
-  Count(1);
-  Rest(seconds(30));
-  EXPECT_EQ(all_.back()->disk.keys().size(), 2U);
+  const size_t bytes = Rest();
+  EXPECT_EQ(all_.back()->disk.keys().size(), 100U);
+  EXPECT_LT(bytes / cluster_.key_messages, 3 * kMiB);
 }
 
 }  // namespace

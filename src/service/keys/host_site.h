@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -40,6 +41,9 @@ class HostSite {
   virtual void NoteGarbage(const std::string& row) = 0;
   // The same for a write that began before a neighbour came, and so may have left it no outbox.
   virtual void NoteUnshared(const std::string& row) = 0;
+
+  // How many searches for outboxes whose notes were dropped have begun. One can pass a row before its change is stored.
+  std::atomic<uint64_t> outbox_searches = 0;
 };
 
 }  // namespace cellar

@@ -19,8 +19,6 @@ namespace {
 
 constexpr std::string_view kFamily = "i";
 
-uint64_t NowUs() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1); }
-
 Column ColumnOf(uint64_t write_id) { return {std::string(kFamily), BigEndian(write_id)}; }
 
 std::string EntryRow(const KeyName& key, const IndexTerm& term) {
@@ -91,7 +89,7 @@ Task<> IndexEntries::Write(std::span<const RowWrite> writes) {
 
 Task<> IndexEntries::Add(const KeyName& key, uint64_t write_id, std::span<const IndexTerm> terms) {
   for (const std::span<const IndexTerm> batch : BatchesOf(key, terms)) {
-    const Change put{ChangeKind::kPut, ColumnOf(write_id), BigEndian(NowUs())};
+    const Change put{ChangeKind::kPut, ColumnOf(write_id), BigEndian(store_.host().WallMicros())};
     const std::vector<RowWrite> writes = WritesOf(key, batch, put, Durability::kSync);
     co_await Write(writes);
   }
@@ -127,7 +125,7 @@ IndexEntries::Stray IndexEntries::StrayOf(std::string key_row, std::string row, 
 
 Task<> IndexEntries::Reclaim(std::vector<Stray> strays) {
   // A time far ahead is from a wrong clock, and is no reason to wait.
-  std::erase_if(strays, [this, now_us = NowUs()](const Stray& stray) {
+  std::erase_if(strays, [this, now_us = store_.host().WallMicros()](const Stray& stray) {
     return std::chrono::microseconds(std::max(now_us, stray.time_us) - std::min(now_us, stray.time_us)) < patience_;
   });
   if (!strays.empty()) co_await Tidy(DeleteUnclaimed(strays));

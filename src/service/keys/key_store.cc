@@ -109,6 +109,13 @@ Task<std::vector<std::exception_ptr>> KeyStore::ChangeEach(std::vector<RowChange
   co_return failures;
 }
 
+Task<> KeyStore::ChangeAll(std::vector<RowChange> changes, Durability durability) {
+  const std::vector<std::exception_ptr> failures = co_await ChangeEach(std::move(changes), durability);
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
 Task<KeyRow> KeyStore::Read(const std::string& row, Selection selection) {
   KeyRow key;
   const auto load = [&key](const CellView& cell) { key.Load(cell); };

@@ -65,6 +65,8 @@ class KeyStore {
   // The same for different rows, which share a sync. Returns each one's failure, if any.
   Task<std::vector<std::exception_ptr>> ChangeEach(std::vector<RowChange> changes,
                                                    Durability durability = Durability::kSync);
+  // Throws the first failure.
+  Task<> ChangeAll(std::vector<RowChange> changes, Durability durability = Durability::kSync);
 
   // The selected cells at one instant.
   Task<KeyRow> Read(const std::string& row, Selection selection);

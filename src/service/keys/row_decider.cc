@@ -45,6 +45,7 @@ RowDecider::RowDecider(HostSite& host, const std::string& row, ColumnSet& column
 // Also after a failure, whose outcome may be unknown.
 RowDecider::~RowDecider() {
   if (leaves_garbage_) host_.NoteGarbage(row_);
+  if (noted_at_search_ && *noted_at_search_ != host_.outbox_searches) host_.NoteOutbox(row_);
   if (!decided_in_) return;
   const HostSite::Standing& now = host_.standing();
   const bool has_other_neighbours = &now != decided_in_ && now.neighbours != decided_in_->neighbours;
@@ -102,7 +103,9 @@ void RowDecider::Share(KeyRow& key, KeyStore::Decision& decision, std::vector<Ch
   const bool is_early_range = record.is_whole && record.source != 0 && !key.state.head.ahead.empty();
   if ((record.delta.entries.empty() || is_early_range) && record.delta.since == record.delta.clock) return;
   key.outbox.Append(record, key.state.head, host_.standing().neighbours, host_.Random(), changes);
-  if (key.outbox.exists()) host_.NoteOutbox(row_);
+  if (!key.outbox.exists()) return;
+  noted_at_search_ = host_.outbox_searches;
+  host_.NoteOutbox(row_);
 }
 
 }  // namespace cellar

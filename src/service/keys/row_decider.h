@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,7 @@ class RowDecider {
   Decide decide_;
   bool has_peers_;
   const HostSite::Standing* decided_in_ = nullptr;
+  std::optional<uint64_t> noted_at_search_;
   bool leaves_garbage_ = false;
 };
 

@@ -49,6 +49,13 @@ const crdt::Entry& RootOf(const crdt::Delta& delta) {
   return root == delta.entries.end() ? kNone : root->second;
 }
 
+// An object's siblings that this covers are held, or would be dropped on arrival.
+crdt::Clock SeenOf(const crdt::State& state) {
+  crdt::Clock seen = state.head.clock;
+  seen.Join(state.root().removed);
+  return seen;
+}
+
 // The sender's entries in a range of paths, with an empty one for each that only this site has.
 crdt::Delta PartOf(const crdt::Delta& theirs, const crdt::Entries& ours, const std::string& low,
                    const std::string& high) {
@@ -95,30 +102,55 @@ KeyStore::RowChange Arrival::Change() {
 }
 
 void Arrival::Answer(pb::Outcome::Result result, const crdt::State& state) {
+  outcome_.Clear();
   outcome_.set_result(result);
-  if (result == pb::Outcome::BEHIND) outcome_.set_digest(state.Digest());
-  if (result == pb::Outcome::BEHIND || std::ranges::any_of(RootOf(delta_).items, crdt::HasPieces)) {
-    outcome_.set_clock(crdt::EncodeClock(state.head.clock));
-  }
   if (!key_.high().empty()) outcome_.set_last_merge(state.head.last_merge);
+  if (result != pb::Outcome::BEHIND) return;
+  outcome_.set_digest(state.Digest());
+  outcome_.set_clock(crdt::EncodeClock(is_object_ ? SeenOf(state) : state.head.clock));
+  for (const crdt::Item& sibling : state.root().items) {
+    if (!is_object_ || state.head.clock.Covers(sibling.dot)) continue;
+    pb::Dot& early = *outcome_.add_early();
+    early.set_actor(sibling.dot.actor);
+    early.set_counter(sibling.dot.counter);
+  }
 }
 
-bool Arrival::LacksPieces(const crdt::State& state) const {
+bool Arrival::LacksPieces(const crdt::State& state, const crdt::Item& sibling) const {
   const auto is_missing = [this](const std::string& path) { return !delta_.entries.contains(path); };
-  return std::ranges::any_of(RootOf(delta_).items, [&](const crdt::Item& item) {
-    return !state.head.clock.Covers(item.dot) &&
-           std::ranges::any_of(PiecePaths(item.dot, ValueBytesOf(item)), is_missing);
-  });
+  return std::ranges::any_of(PiecePaths(sibling.dot, ValueBytesOf(sibling)), is_missing) &&
+         !SeenOf(state).Covers(sibling.dot) && !Holds(state.root(), sibling.dot);
+}
+
+// The siblings that have come are kept ahead of the clock. Those that they replace stay until the last has.
+KeyStore::Decision Arrival::TakeSomeSiblings(crdt::State& state, const crdt::Site& site) {
+  KeyStore::Decision decision;
+  if (delta_.entries.size() > 1) {
+    crdt::Delta part = delta_;
+    part.entries.erase("");
+    crdt::Entry& root = part.entries[""];
+    for (const crdt::Item& sibling : RootOf(delta_).items) {
+      if (HasPieces(sibling) && !LacksPieces(state, sibling)) root.Insert(sibling);
+    }
+    for (const crdt::Item& sibling : state.root().items) {
+      if (state.head.clock.Covers(sibling.dot)) root.Insert(sibling);
+    }
+    decision = Merge(state, site, part, {});
+  }
+  Answer(pb::Outcome::BEHIND, state);
+  return decision;
 }
 
 KeyStore::Decision Arrival::Decide(crdt::State& state, const crdt::Site& site) {
-  is_unmerged_ = false;
+  is_unmerged_ = has_merged_ = false;
   replaced_.clear();
   Buckets::RequireSameDatatype(key_.row(), state.root(), RootOf(delta_));
-  if (key_.form() == pb::Key::PROBE || !state.head.clock.Covers(delta_.since) || LacksPieces(state)) {
+  if (key_.form() == pb::Key::PROBE || !state.head.clock.Covers(delta_.since)) {
     Answer(pb::Outcome::BEHIND, state);
     return {};
   }
+  const auto lacks_pieces = [&](const crdt::Item& sibling) { return LacksPieces(state, sibling); };
+  if (std::ranges::any_of(RootOf(delta_).items, lacks_pieces)) return TakeSomeSiblings(state, site);
   if (key_.form() == pb::Key::RANGE) {
     // What this site holds at other paths has to be looked for first.
     const auto is_counted = [](const auto& each) { return !each.first.empty() && !crdt::IsObjectPiece(each.first); };
@@ -138,6 +170,7 @@ KeyStore::Decision Arrival::Merge(crdt::State& state, const crdt::Site& site, co
   crdt::Clock expected = state.head.clock;
   expected.Join(reached);
   crdt::Delta change = MergePart(state, part, reached, site);
+  has_merged_ = true;
   DropPieces(siblings, state, change);
   for (const crdt::Item& sibling : siblings) {
     if (Holds(state.root(), sibling.dot)) continue;
@@ -199,12 +232,12 @@ Task<> Arrival::MergeInPages() {
 
 Task<> Arrival::Finish() {
   if (is_unmerged_) co_await MergeInPages();
-  if (outcome_.result() != pb::Outcome::MERGED || !is_object_) co_return;
+  if (!has_merged_ || !is_object_) co_return;
   const KeyName name = KeyOfRow(key_.row());
   for (Indexed& each : indexed_) {
     if (each.is_held) {
       co_await context_.index_entries.Confirm(name, each.description.write_id, each.description.metadata.terms);
-    } else {
+    } else if (outcome_.result() == pb::Outcome::MERGED) {
       replaced_.push_back(std::move(each.description));
     }
   }

@@ -35,7 +35,8 @@ class Arrival {
   KeyStore::Decision Merge(crdt::State& state, const crdt::Site& site, const crdt::Delta& part,
                            const crdt::Clock& reached);
   void Answer(pb::Outcome::Result result, const crdt::State& state);
-  [[nodiscard]] bool LacksPieces(const crdt::State& state) const;
+  [[nodiscard]] bool LacksPieces(const crdt::State& state, const crdt::Item& sibling) const;
+  KeyStore::Decision TakeSomeSiblings(crdt::State& state, const crdt::Site& site);
   Task<> MergeInPages();
 
   const Context& context_;
@@ -46,6 +47,7 @@ class Arrival {
   crdt::Clock reached_;
   bool is_object_;
   bool is_unmerged_ = false;
+  bool has_merged_ = false;
   std::vector<Indexed> indexed_;
   std::vector<Description> replaced_;
 };

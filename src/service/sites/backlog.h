@@ -22,6 +22,14 @@ class Backlog {
     kDiffers,
   };
 
+  // Those of an object for which the peer needs no pieces.
+  struct Siblings {
+    bool operator==(const Siblings&) const = default;
+
+    crdt::Clock seen;
+    std::vector<crdt::Dot> early;
+  };
+
   struct Item {
     const std::string* row = nullptr;
     bool may_be_changing = false;
@@ -29,7 +37,7 @@ class Backlog {
     bool differs = false;
     // It cannot use the feed.
     bool is_behind = false;
-    std::optional<crdt::Clock> their_clock{};
+    std::optional<Siblings> theirs{};
     // Since the peer last came nearer, and how near it was.
     int probes = 0;
     uint64_t reached = 0;

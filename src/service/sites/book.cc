@@ -10,7 +10,8 @@ namespace cellar::sites {
 namespace {
 
 constexpr int kRunsMax = 256;
-constexpr int kEarlierRunsMax = 8;
+// How many of them other sites keep.
+constexpr int kSharedRunsMax = 32;
 constexpr int kMembersMax = 256;
 
 pb::Moment PresentOf(const pb::History& history) {
@@ -20,9 +21,23 @@ pb::Moment PresentOf(const pb::History& history) {
   return moment;
 }
 
+pb::History RecentPartOf(pb::History history) {
+  history.mutable_runs()->DeleteSubrange(0, std::max(0, history.runs_size() - kSharedRunsMax));
+  return history;
+}
+
+// True also if the history does not reach back so far.
+bool IsInItsRun(const pb::History& history, const pb::Moment& moment) {
+  const auto began_by_then = [&](const pb::Moment& run) { return run.tick() <= moment.tick(); };
+  const auto run = std::find_if(history.runs().rbegin(), history.runs().rend(), began_by_then);
+  return run == history.runs().rend() || run->run() == moment.run();
+}
+
 pb::Report ReportOf(const pb::Book& book) {
   pb::Report report;
   *report.mutable_at() = PresentOf(book.history());
+  const pb::History recent = RecentPartOf(book.history());
+  for (const pb::Moment& run : recent.runs()) report.add_runs(run.run());
   for (const pb::Member& member : book.members()) {
     pb::Holding& holding = *report.add_holdings();
     holding.set_site(member.id());
@@ -45,6 +60,18 @@ std::vector<uint64_t> PeersOfParent(const pb::Book& book) {
       ids.push_back(member.id());
   }
   return ids;
+}
+
+void CheckGuide(pb::Book& book) {
+  if (book.rejoining().stage() != pb::Rejoining::CATCHING_UP) return;
+  const pb::Member& guide = EnsureMember(book, book.rejoining().guide().site());
+  if (guide.report().at().tick() > book.rejoining().guide().tick()) {
+    book.clear_rejoining();
+  } else if (guide.retired()) {
+    // The deletes that it had yet to pass on may be forgotten everywhere else.
+    book.mutable_rejoining()->set_stage(pb::Rejoining::UNCHECKED);
+    book.mutable_rejoining()->clear_guide();
+  }
 }
 
 // Whether this site has had all that the parent held when the caller was copied from it.
@@ -91,10 +118,21 @@ pb::Member& EnsureMember(pb::Book& book, uint64_t id) {
 bool HasPeers(const pb::Book& book) { return !std::ranges::all_of(book.members(), &pb::Member::retired); }
 
 bool Contains(const pb::History& history, const pb::Moment& moment) {
-  if (moment.tick() > history.tick()) return false;
-  const auto began_by_then = [&](const pb::Moment& run) { return run.tick() <= moment.tick(); };
-  const auto run = std::find_if(history.runs().rbegin(), history.runs().rend(), began_by_then);
-  return run == history.runs().rend() || run->run() == moment.run();
+  return moment.tick() <= history.tick() && IsInItsRun(history, moment);
+}
+
+pb::Request RequestTo(const pb::Book& book, uint64_t site) {
+  pb::Request request;
+  request.set_from(IdOf(book));
+  request.set_to(site);
+  request.set_tick(book.history().tick());
+  request.set_epoch(book.epoch());
+  request.set_run(PresentOf(book.history()).run());
+  return request;
+}
+
+bool HasGreetedIn(const pb::Member& member, uint64_t run) {
+  return PresentOf(member.greeted()).run() == run && IsInItsRun(member.greeted(), member.report().at());
 }
 
 void BeginRun(pb::Book& book, uint64_t run) {
@@ -104,15 +142,17 @@ void BeginRun(pb::Book& book, uint64_t run) {
   pb::Moment& first = *history.add_runs();
   first.set_tick(history.tick());
   first.set_run(run);
+  first.set_epoch_before(book.epoch());
 }
 
-void Fork(pb::Book& book, uint64_t id, uint64_t run) {
+void Fork(pb::Book& book, uint64_t id, uint64_t run, uint64_t inherited_epoch) {
   if (NeedsGuide(book) && HasPeers(book)) {
     // It has exchanged nothing, and still holds what it inherited.
     book.mutable_rejoining()->set_stage(pb::Rejoining::UNCHECKED);
   } else {
     book.clear_rejoining();
     *book.mutable_rejoining()->mutable_parent() = book.history();
+    book.mutable_rejoining()->set_inherited_epoch(inherited_epoch);
     for (pb::Member& member : *book.mutable_members()) member.set_is_inherited(true);
     if (HasPeers(book)) {
       pb::Report last = ReportOf(book);
@@ -128,15 +168,15 @@ void Fork(pb::Book& book, uint64_t id, uint64_t run) {
   book.clear_history();
   book.clear_shared_run();
   book.mutable_history()->set_site(id);
-  book.set_epoch(book.epoch() + 1);
   BeginRun(book, run);
+  book.set_epoch(book.epoch() + 1);
 }
 
-bool HasSharedSinceRollback(const pb::Book& book, const pb::Welcome& welcome) {
+const pb::Moment* FirstRunAfterRollback(const pb::Book& book, const pb::Welcome& welcome) {
   const auto& runs = book.history().runs();
   const auto is_known = [&](const pb::Moment& run) { return std::ranges::count(welcome.runs(), run.run()) != 0; };
   const auto common = std::find_if(runs.rbegin(), runs.rend(), is_known);
-  return common != runs.rend() && common->tick() < book.shared_run();
+  return common == runs.rend() || common == runs.rbegin() ? nullptr : &*std::prev(common);
 }
 
 bool NeedsGuide(const pb::Book& book) {
@@ -155,7 +195,16 @@ bool MayGuide(const pb::Book& book, const pb::Welcome& welcome) {
   const auto is_copied = [&](uint64_t site) { return std::ranges::count(book.rejoining().copied(), site) != 0; };
   const pb::Member* const witness = FindMember(book, book.rejoining().witness());
   if (witness && !witness->retired() && !is_copied(witness->id()) && witness->id() != welcome.site()) return false;
-  return welcome.copied().empty() || std::ranges::all_of(PeersOfParent(book), is_copied);
+  // Three copies that each chose the next would wait for ever.
+  const bool closes_no_ring = welcome.site() < IdOf(book) || welcome.guide() == IdOf(book);
+  return welcome.copied().empty() || (closes_no_ring && std::ranges::all_of(PeersOfParent(book), is_copied));
+}
+
+void NoteRetirements(pb::Book& book, const pb::Welcome& welcome) {
+  for (pb::Member& member : *book.mutable_members()) {
+    if (std::ranges::count(welcome.retired(), member.id()) != 0) MarkRetired(member);
+  }
+  CheckGuide(book);
 }
 
 void RequireName(const pb::Book& book) {
@@ -174,6 +223,11 @@ pb::Hello HelloOf(const pb::Book& book) {
   return hello;
 }
 
+bool IsCurrent(const pb::Book& book, const pb::Hello& hello) {
+  return PresentOf(hello.history()).run() == PresentOf(book.history()).run() &&
+         (hello.has_parent() || !NeedsGuide(book));
+}
+
 pb::Welcome Greet(pb::Book& book, const pb::Hello& hello) {
   const uint64_t id = hello.history().site();
   RequireName(book);
@@ -188,32 +242,32 @@ pb::Welcome Greet(pb::Book& book, const pb::Hello& hello) {
       throw Error(Code::kRefused, "site {} has been retired; to use it again, start it on an empty store",
                   Quoted(hello.name()));
     }
-    for (const pb::Moment& heard : {known->greeted_at(), known->report().at()}) {
-      if (!Contains(hello.history(), heard)) *welcome.add_heard() = heard;
+    if (const pb::Report& report = known->report(); !Contains(hello.history(), report.at())) {
+      *welcome.add_heard() = report.at();
+      *welcome.mutable_runs() = report.runs();
+    }
+    if (const pb::Moment greeted = PresentOf(known->greeted()); !Contains(hello.history(), greeted)) {
+      *welcome.add_heard() = greeted;
+      for (const pb::Moment& run : known->greeted().runs()) welcome.add_runs(run.run());
     }
     if (!welcome.heard().empty()) {
       welcome.set_verdict(pb::Welcome::FORKED);
-      *welcome.mutable_runs() = known->earlier_runs();
-      welcome.add_runs(known->greeted_at().run());
-      welcome.add_runs(known->report().at().run());
       return welcome;
     }
   }
   if (book.has_rejoining()) {
     *welcome.mutable_copied() = book.rejoining().copied();
     welcome.add_copied(book.rejoining().parent().site());
+    welcome.set_guide(book.rejoining().guide().site());
   }
+  *welcome.mutable_retired() = ReportOf(book).retired();
   welcome.set_outlived_parent(hello.has_parent() && HasOutlived(book, hello));
   pb::Member& member = EnsureMember(book, id);
   member.set_name(hello.name());
   member.set_greeted_epoch(hello.epoch());
   // Within a run, reports tell how far it has come.
-  if (const pb::Moment present = PresentOf(hello.history()); present.run() != member.greeted_at().run()) {
-    if (member.earlier_runs_size() == kEarlierRunsMax)
-      member.mutable_earlier_runs()->erase(member.earlier_runs().begin());
-    if (member.has_greeted_at()) member.add_earlier_runs(member.greeted_at().run());
-    *member.mutable_greeted_at() = present;
-  }
+  if (PresentOf(hello.history()).run() != PresentOf(member.greeted()).run())
+    *member.mutable_greeted() = RecentPartOf(hello.history());
   return welcome;
 }
 
@@ -233,6 +287,11 @@ Members MembersOf(const pb::Book& book) {
   return members;
 }
 
+bool HasOwnPast(const pb::Book& book, const Members& members) {
+  const auto self = std::ranges::find(members, IdOf(book), &pb::Member::id);
+  return self == members.end() || Contains(book.history(), self->report().at());
+}
+
 void Learn(pb::Book& book, const Members& members) {
   for (const pb::Member& theirs : members) {
     if (theirs.id() == IdOf(book)) continue;
@@ -242,9 +301,7 @@ void Learn(pb::Book& book, const Members& members) {
     if (is_newer || ours.name().empty()) ours.set_name(theirs.name());
     if (theirs.retired()) MarkRetired(ours);
   }
-  if (book.rejoining().stage() != pb::Rejoining::CATCHING_UP) return;
-  const pb::Member& guide = EnsureMember(book, book.rejoining().guide().site());
-  if (guide.retired() || guide.report().at().tick() > book.rejoining().guide().tick()) book.clear_rejoining();
+  CheckGuide(book);
 }
 
 uint64_t StableTick(const pb::Book& book) {
@@ -279,7 +336,7 @@ void Retire(pb::Book& book, std::string_view site) {
                 fmt::join(ids, ", "));
   }
   MarkRetired(*named.front());
-  Learn(book, {});
+  CheckGuide(book);
 }
 
 }  // namespace cellar::sites

@@ -16,13 +16,6 @@ constexpr size_t kOverheadBytes = 96;
 // A shared store is searched every time, for no more than this share of the time.
 constexpr int kRestPerSearch = 9;
 
-Task<> ChangeAll(KeyStore& keys, std::vector<KeyStore::RowChange> changes) {
-  const std::vector<std::exception_ptr> failures = co_await keys.ChangeEach(std::move(changes));
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
-}
-
 ColumnSet ColumnsOf(const decltype(KeyRow::tags)& tags) {
   ColumnSet columns = KeyStore::HeadColumn();
   columns.Add(KeyRow::kGarbageFamily, KeyRow::kHeadQualifier);
@@ -113,7 +106,7 @@ Task<> Collector::TidyOutboxes() {
     for (std::string& row : rows) changes.push_back({std::move(row), KeyStore::OutboxColumn(), tidy});
     do {
       context_.scheduler.ThrowIfStopped();
-      co_await ChangeAll(context_.keys, changes);
+      co_await context_.keys.ChangeAll(changes);
     } while (has_more.exchange(false));
   }
   departures_ = departures;
@@ -216,7 +209,10 @@ KeyStore::Decision Collector::Drop(Garbage& garbage, KeyRow& key, const crdt::Si
   bool is_root_due = false;
   for (const auto& [path, tag] : garbage.tags) {
     if (!HasTag(key, path, tag) || !key.state.At(path).sweeping.empty()) continue;
-    Clean(edit, edit.Touch(path), path.empty());
+    crdt::Entry& entry = edit.Touch(path);
+    // The site that deleted a map deducts its counters later, and may have been lost first.
+    if (path.empty() && garbage.is_map && key.state.head.entry_count != 0) entry.sweeping = entry.removed;
+    Clean(edit, entry, path.empty());
     is_root_due |= path.empty();
     if (!path.empty()) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn(path)});
   }
@@ -224,9 +220,14 @@ KeyStore::Decision Collector::Drop(Garbage& garbage, KeyRow& key, const crdt::Si
   crdt::Delta delta = edit.Finish();
   const bool took_dot = delta.since != delta.clock;
   const bool is_bare = key.has_head && !key.state.exists() && key.state.head.entry_count == 0;
-  garbage.is_erasable = is_root_due && is_bare && !took_dot;
-  if (is_root_due && !is_bare) decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn({})});
-  if (is_bare && !key.tags.contains("")) {
+  const bool sweeps = is_root_due && !key.state.root().sweeping.empty();
+  garbage.is_erasable = is_root_due && is_bare && !took_dot && !sweeps;
+  if (is_root_due && !is_bare && !sweeps) {
+    decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn({})});
+    // Parts of copies that came by different ways can leave sites different under one clock.
+    if (key.state.head.entry_count != 0) context_.keys.host().NoteUnshared(garbage.row);
+  }
+  if (sweeps || (is_bare && !key.tags.contains(""))) {
     decision.changes.push_back({ChangeKind::kPut, KeyRow::TagColumn({}), BigEndian(site.spare_actor)});
     context_.keys.host().NoteGarbage(garbage.row);
   }
@@ -239,10 +240,12 @@ KeyStore::Decision Collector::Drop(Garbage& garbage, KeyRow& key, const crdt::Si
 Task<> Collector::DropLeftovers(std::span<Garbage> batch) {
   std::vector<KeyStore::RowChange> changes;
   for (Garbage& garbage : batch) {
+    const uint32_t datatype = co_await DatatypeOf(context_, garbage.row);
+    garbage.is_map = datatype == static_cast<uint32_t>(crdt::Kind::kMap);
     const auto decide = [this, &garbage](KeyRow& key, const crdt::Site& site) { return Drop(garbage, key, site); };
     changes.push_back({garbage.row, ColumnsOf(garbage.tags), decide});
   }
-  return ChangeAll(context_.keys, std::move(changes));
+  co_await context_.keys.ChangeAll(std::move(changes));
 }
 
 // Without its clock, a key would take an old message for news. So those are refused first.
@@ -259,16 +262,19 @@ Task<> Collector::Erase(uint64_t tick) {
   for (std::span<const Garbage> rest(gathered_); !rest.empty();) {
     std::vector<KeyStore::RowChange> changes;
     for (; !rest.empty() && changes.size() < context_.settings.batch_keys; rest = rest.subspan(1)) {
-      const auto decide = [tag = rest.front().tags.at("")](KeyRow& key, const crdt::Site& /*site*/) {
-        return KeyStore::Decision{.erases =
-                                      HasTag(key, {}, tag) && !key.state.exists() && key.state.head.entry_count == 0};
+      const auto decide = [this, &garbage = rest.front()](KeyRow& key, const crdt::Site& /*site*/) {
+        const bool erases =
+            HasTag(key, {}, garbage.tags.at("")) && !key.state.exists() && key.state.head.entry_count == 0;
+        // It has been written meanwhile, and still has a tag.
+        if (!erases && key.has_head) context_.keys.host().NoteGarbage(garbage.row);
+        return KeyStore::Decision{.erases = erases};
       };
       changes.push_back({rest.front().row, ColumnsOf({}), decide});
     }
     co_await AwaitStable(tick);
     is_erasing_ = true;
     const absl::Cleanup erased = [this] { is_erasing_ = false; };
-    co_await ChangeAll(context_.keys, std::move(changes));
+    co_await context_.keys.ChangeAll(std::move(changes));
   }
 }
 

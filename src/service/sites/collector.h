@@ -30,6 +30,7 @@ class Collector {
   struct Garbage {
     std::string row;
     decltype(KeyRow::tags) tags;
+    bool is_map = false;
     bool is_erasable = false;
   };
 

@@ -29,12 +29,14 @@ void AddSpan(pb::Request& request, Rows rows) {
   for (const Row& row : rows) span.set_digest(span.digest() + row.digest);
 }
 
-Task<pb::Reply> Ask(const Context& context, Peer& peer, Sender& sender, const pb::Request& request) {
+Task<pb::Reply> Ask(const Context& context, Peer& peer, Sender& sender, const std::vector<Rows>& spans) {
   for (;;) {
     co_await sender.AwaitLink();
+    pb::Request request = peer.NewRequest();
+    for (const Rows rows : spans) AddSpan(request, rows);
     try {
-      pb::Reply reply = co_await peer.Call(request);
-      if (reply.spans_size() == request.spans_size()) co_return reply;
+      pb::Reply reply = co_await peer.Call(std::move(request));
+      if (reply.spans_size() == std::ssize(spans)) co_return reply;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the link's own task reports it.
     }
     co_await context.scheduler.Sleep(context.settings.round / 4);
@@ -44,9 +46,7 @@ Task<pb::Reply> Ask(const Context& context, Peer& peer, Sender& sender, const pb
 Task<std::vector<std::string>> Differences(const Context& context, Peer& peer, Sender& sender, Rows page) {
   std::vector<std::string> found;
   for (std::vector<Rows> spans{page}; !spans.empty();) {
-    pb::Request request;
-    for (const Rows rows : spans) AddSpan(request, rows);
-    const pb::Reply reply = co_await Ask(context, peer, sender, request);
+    const pb::Reply reply = co_await Ask(context, peer, sender, spans);
     std::vector<Rows> smaller;
     for (int index = 0; Rows rows : spans) {
       const pb::Reply::Likeness likeness = reply.spans(index++);

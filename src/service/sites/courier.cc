@@ -74,6 +74,7 @@ Task<> Courier::FindOutboxes() {
   const bool was_complete = std::exchange(is_complete_, true);
   if (was_complete && !context_.settings.is_shared) co_return;
   is_searching_ |= !was_complete;
+  if (!was_complete) ++context_.keys.host().outbox_searches;
   Duration worked{};
   try {
     for (RowScan scan(context_, KeyRow::kOutboxFamily); !scan.done();) {
@@ -104,8 +105,7 @@ Task<> Courier::Round() {
   const bool was_waited_for = then.neighbourhood() != 0 && IdOf(book) == IdOf(membership.book()) &&
                               then.neighbourhood() == FindMember(membership.book(), peer_.id())->neighbourhood();
   if (!was_waited_for || then.compared_epoch() == 0) co_return;
-  pb::Request request;
-  request.set_tick(book.history().tick());
+  pb::Request request = RequestTo(book, peer_.id());
   request.set_compared_epoch(then.compared_epoch());
   *request.mutable_members() = MembersOf(book);
   co_await peer_.Call(std::move(request));

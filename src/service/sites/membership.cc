@@ -58,12 +58,19 @@ Task<> Membership::Refresh() {
 Task<pb::Book> Membership::Change(const std::function<void(pb::Book&)>& edit) {
   pb::Book book;
   uint64_t version = 0;
+  const uint64_t known_version = version_;
   const UpdateFunction function = [&](const std::vector<Cell>& current) {
     const std::string stored = current.empty() ? BigEndian(uint64_t{0}) : current.front().value;
     if (stored.size() < sizeof(version) || !book.ParseFromString(stored.substr(sizeof(version)))) {
       throw Error(Code::kCorruption, "the stored record of the sites is damaged");
     }
     version = ReadBigEndian<uint64_t>(stored);
+    if (version < known_version && book.has_history()) {
+      // The cluster has been put back under this server. The neighbours will say how far.
+      BeginRun(book, runtime_.Random());
+      book.set_epoch(book.epoch() + 1);
+      version = known_version;
+    }
     edit(book);
     const std::string edited = book.SerializeAsString();
     if (edited == stored.substr(sizeof(version))) return Decision();
@@ -78,9 +85,8 @@ Task<pb::Book> Membership::Change(const std::function<void(pb::Book&)>& edit) {
 }
 
 void Membership::Adopt(pb::Book book, uint64_t version, Time read_at) {
-  // Changes can end in another order than they were made in. And a cluster can be put back to an earlier state.
-  if (version >= version_ || read_at > adopted_at_) {
-    adopted_at_ = runtime_.Now();
+  // Changes can end in another order than they were made in.
+  if (version >= version_) {
     book_ = std::move(book);
     version_ = version;
   }
@@ -89,7 +95,8 @@ void Membership::Adopt(pb::Book book, uint64_t version, Time read_at) {
 }
 
 void Membership::Publish() {
-  HostSite::Standing now{IdOf(book_), book_.epoch(), book_.shared_epoch(), settings_.dials || HasPeers(book_)};
+  const uint64_t shared_epoch = book_.has_rejoining() ? book_.rejoining().inherited_epoch() : book_.shared_epoch();
+  HostSite::Standing now{IdOf(book_), book_.epoch(), shared_epoch, settings_.dials || HasPeers(book_)};
   for (const pb::Member& member : book_.members()) {
     if (member.neighbourhood() != 0) now.neighbours.push_back(member.id());
     const News latest{member.report().at().tick(), runtime_.Now()};
@@ -125,8 +132,7 @@ void Membership::Open(pb::Book& book, const std::string& place, bool& must_confi
     BeginRun(book, runtime_.Random());
   } else if (book.place() != place) {
     // Whatever the original wrote, it may have shared since.
-    if (!book.has_rejoining() || !HasPeers(book)) book.set_shared_epoch(book.epoch());
-    Fork(book, NewId(runtime_), runtime_.Random());
+    Fork(book, NewId(runtime_), runtime_.Random(), book.epoch());
   } else if (HasPeers(book)) {
     BeginRun(book, runtime_.Random());
     // A snapshot of a running server's disk looks like a crash, and may lack dots that a peer has.
@@ -196,9 +202,10 @@ Task<> Membership::TakeFork(uint64_t greeted_as, const pb::Welcome& welcome) {
     const auto is_ours = [&](const pb::Moment& moment) { return Contains(book.history(), moment); };
     const bool is_forked = IdOf(book) == greeted_as && !std::ranges::all_of(welcome.heard(), is_ours);
     const bool is_sharing = has_started && book.epoch() == book.shared_epoch();
-    has_diverged = is_forked && (is_sharing || HasSharedSinceRollback(book, welcome));
+    const pb::Moment* const since = FirstRunAfterRollback(book, welcome);
+    has_diverged = is_forked && (is_sharing || (since && since->tick() <= book.shared_run()));
     if (!is_forked || has_diverged) return;
-    Fork(book, NewId(runtime_), runtime_.Random());
+    Fork(book, NewId(runtime_), runtime_.Random(), since ? since->epoch_before() : book.shared_epoch());
     book.mutable_rejoining()->set_witness(welcome.site());
   };
   co_await Change(fork);
@@ -212,7 +219,8 @@ Task<> Membership::TakeFork(uint64_t greeted_as, const pb::Welcome& welcome) {
   throw Error(Code::kRefused, "{}", halt_);
 }
 
-Task<bool> Membership::TakeWelcome(uint64_t greeted_as, const pb::Welcome& welcome) {
+Task<bool> Membership::TakeWelcome(const pb::Hello& hello, const pb::Welcome& welcome) {
+  const uint64_t greeted_as = hello.history().site();
   if (!halt_.empty()) throw Error(Code::kRefused, "{}", halt_);
   if (welcome.verdict() == pb::Welcome::FORKED) {
     co_await TakeFork(greeted_as, welcome);
@@ -220,8 +228,11 @@ Task<bool> Membership::TakeWelcome(uint64_t greeted_as, const pb::Welcome& welco
   }
   const uint64_t now_us = runtime_.WallMicros();
   const bool may_share = !is_starting_;
+  bool is_current = false;
   const std::function<void(pb::Book&)> meet = [&](pb::Book& book) {
-    if (IdOf(book) != greeted_as) return;
+    if (book.has_rejoining()) NoteRetirements(book, welcome);
+    is_current = IsCurrent(book, hello);
+    if (!is_current) return;
     pb::Member& member = EnsureMember(book, welcome.site());
     if (member.retired()) throw Error(Code::kRefused, "site {} has been retired", Quoted(welcome.name()));
     member.set_name(welcome.name());
@@ -239,6 +250,7 @@ Task<bool> Membership::TakeWelcome(uint64_t greeted_as, const pb::Welcome& welco
     }
   };
   co_await Change(meet);
+  if (!is_current) co_return false;
   // A neighbour that has started anew meanwhile may have been put back just as far.
   const pb::Member* const witness = FindMember(book_, welcome.site());
   const bool is_sure = !welcome.is_starting() && witness && witness->compared_epoch() == welcome.epoch();
@@ -284,10 +296,13 @@ bool Membership::MayReceive() const {
          all_servers_know;
 }
 
+bool Membership::MayReceiveFrom(uint64_t site) const {
+  return MayReceive() && (!book_.has_rejoining() || book_.rejoining().guide().site() == site);
+}
+
 bool Membership::MaySendTo(uint64_t site) const {
   const pb::Member* const member = FindMember(book_, site);
-  const bool is_guide = !book_.has_rejoining() || book_.rejoining().guide().site() == site;
-  return MayReceive() && member && member->neighbourhood() != 0 && is_guide;
+  return MayReceiveFrom(site) && member && member->neighbourhood() != 0;
 }
 
 }  // namespace cellar::sites

@@ -37,9 +37,9 @@ class Membership {
   Task<pb::Book> Change(const std::function<void(pb::Book&)>& edit);
   Task<pb::Book> Tick();
 
-  // Acts on another site's answer to a hello that had this id. False if it must be greeted again. Throws kRefused if
+  // Acts on another site's answer to the hello. False if it must be greeted again. Throws kRefused if
   // this site must not use the link.
-  Task<bool> TakeWelcome(uint64_t greeted_as, const pb::Welcome& welcome);
+  Task<bool> TakeWelcome(const pb::Hello& hello, const pb::Welcome& welcome);
   Task<> FinishPurge(const pb::Welcome& guide);
   // Stops outboxes from waiting for those that have long been away.
   Task<> ForgetAbsentNeighbours();
@@ -49,6 +49,7 @@ class Membership {
 
   [[nodiscard]] bool is_starting() const { return is_starting_; }
   [[nodiscard]] bool MayReceive() const;
+  [[nodiscard]] bool MayReceiveFrom(uint64_t site) const;
   [[nodiscard]] bool MaySendTo(uint64_t site) const;
   // By then every server of the store has seen a change of the book.
   [[nodiscard]] Duration grace() const;
@@ -75,7 +76,6 @@ class Membership {
   pb::Book book_;
   uint64_t version_ = 0;
   Time read_at_;
-  Time adopted_at_;
   bool is_refreshing_ = false;
   std::optional<Time> peers_known_at_;
   uint64_t departures_ = 0;

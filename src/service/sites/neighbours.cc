@@ -70,14 +70,13 @@ Task<> Neighbours::Greet(Contact& contact) {
   Membership& membership = context_.membership;
   co_await membership.Refresh();
   pb::Request request;
-  *request.mutable_hello() = HelloOf(membership.book());
-  const uint64_t greeted_as = IdOf(membership.book());
+  const pb::Hello hello = *request.mutable_hello() = HelloOf(membership.book());
   const pb::Reply reply = co_await Exchange(*contact.link, std::move(request));
   const pb::Welcome& welcome = reply.welcome();
-  if (welcome.site() == 0 || welcome.site() == greeted_as)
+  if (welcome.site() == 0 || welcome.site() == hello.history().site())
     throw Error(Code::kRefused, "the reply is not that of another site");
   ValidateSiteName(welcome.name());
-  const bool is_accepted = co_await membership.TakeWelcome(greeted_as, welcome);
+  const bool is_accepted = co_await membership.TakeWelcome(hello, welcome);
   if (!is_accepted) throw Busy("the site has to be greeted again");
 
   const bool is_news = contact.site != welcome.site() || !contact.problem.empty();

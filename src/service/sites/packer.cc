@@ -4,26 +4,11 @@
 
 #include "crdt/codec.h"
 #include "crdt/object.h"
-#include "crdt/path.h"
 
 namespace cellar::sites {
 namespace {
 
 using Plan = Parcel::Plan;
-
-// The first sibling whose pieces the peer lacks. The state is cut down to a clock that covers no other.
-const crdt::Item* KeepOneLargeSibling(crdt::State& state, const crdt::Clock& theirs) {
-  std::vector<crdt::Item>& siblings = state.entries.at("").items;
-  const auto is_lacking = [&](const crdt::Item& item) { return HasPieces(item) && !theirs.Covers(item.dot); };
-  bool is_first = true;
-  for (const crdt::Item& sibling : siblings) {
-    if (!is_lacking(sibling) || std::exchange(is_first, false)) continue;
-    state.head.clock.LimitTo({sibling.dot.actor, sibling.dot.counter - 1});
-  }
-  std::erase_if(siblings, [&](const crdt::Item& item) { return !state.head.clock.Covers(item.dot); });
-  const auto kept = std::ranges::find_if(siblings, is_lacking);
-  return kept == siblings.end() ? nullptr : &*kept;
-}
 
 class Packer {
  public:
@@ -148,33 +133,25 @@ class Packer {
     SetRange(parcel.key, std::move(key.state), {}, {});
   }
 
-  // An object goes without its pieces first, and the peer answers with its clock if it needs some.
+  // An object goes without its pieces first, and the peer says what it has if it needs some.
   void PlanHead(Parcel& parcel, KeyRow& key) {
-    crdt::State lesser;
-    if (parcel.item->their_clock) lesser = key.state;
-    const crdt::Item* const sibling =
-        parcel.item->their_clock ? KeepOneLargeSibling(lesser, *parcel.item->their_clock) : nullptr;
-    if (!sibling) return PlanWhole(parcel, key);
+    if (!parcel.item->theirs) return PlanWhole(parcel, key);
+    const auto& [seen, early] = *parcel.item->theirs;
     auto selection = std::make_shared<Selection>(*HeadAndOutbox());
-    for (const std::string& path : PiecePaths(sibling->dot, ValueBytesOf(*sibling))) {
-      KeyStore::AddEntry(selection->columns, path);
+    size_t bytes = 0;
+    for (const crdt::Item& sibling : key.state.root().items) {
+      if (!HasPieces(sibling) || seen.Covers(sibling.dot) || std::ranges::count(early, sibling.dot) != 0) continue;
+      if (bytes != 0 && bytes + ValueBytesOf(sibling) > context_.settings.sibling_bytes) break;
+      bytes += ValueBytesOf(sibling);
+      for (const std::string& path : PiecePaths(sibling.dot, ValueBytesOf(sibling)))
+        KeyStore::AddEntry(selection->columns, path);
     }
+    if (bytes == 0) return PlanWhole(parcel, key);
     objects_.Add(parcel, std::move(selection));
   }
 
-  void TakePieces(Parcel& parcel, Reading& reading) {
-    crdt::State& state = reading.key.state;
-    const crdt::Clock whole = state.head.clock;
-    KeepOneLargeSibling(state, *parcel.item->their_clock);
-    // The key may have changed since the pieces were chosen.
-    std::erase_if(state.entries, [&state](const auto& each) {
-      return crdt::IsObjectPiece(each.first) && !state.head.clock.Covers(each.second.items.front().dot);
-    });
-    const bool is_partial = state.head.clock != whole;
-    PlanWhole(parcel, reading.key);
-    parcel.is_partial = is_partial;
-    if (is_partial) parcel.position = 0;
-  }
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): Read() takes a member.
+  void TakePieces(Parcel& parcel, Reading& reading) { PlanWhole(parcel, reading.key); }
 
   void TakeValue(Parcel& parcel, Reading& reading) {
     if (EndOfEntries(reading, context_.settings.range_entries).empty()) {

@@ -34,8 +34,8 @@ struct Parcel {
   uint64_t digest = 0;
 };
 
-// Reads the keys, and picks for each the least that the peer can merge: the feed, the whole of a small key, one sibling
-// of a large object, or for a large value a probe.
+// Reads the keys, and picks for each the least that the peer can merge: the feed, the whole of a small key, some
+// siblings of a large object, or for a large value a probe.
 Task<std::vector<Parcel>> Pack(const Context& context, uint64_t peer, std::span<Backlog::Item* const> items);
 
 // The entries that were read, with the root.

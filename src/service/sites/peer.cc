@@ -30,12 +30,14 @@ void Peer::Detach(const Link& link) {
   std::erase_if(links_, [&link](const std::shared_ptr<Link>& each) { return each.get() == &link; });
 }
 
+pb::Request Peer::NewRequest() const { return RequestTo(membership_.book(), id_); }
+
 Task<pb::Reply> Peer::Call(pb::Request request) {
+  // After an outage a shared store may be an older one.
+  if (!membership_.is_standing_known()) co_await membership_.Refresh();
+  if (request.run() != NewRequest().run()) throw Busy("the site has started anew");
   if (links_.empty()) throw Busy("there is no link to the site");
   const std::shared_ptr<Link> link = links_.front();
-  request.set_from(IdOf(membership_.book()));
-  request.set_epoch(membership_.book().epoch());
-  request.set_to(id_);
   try {
     pb::Reply reply = co_await Exchange(*link, std::move(request));
     co_return reply;

@@ -10,7 +10,7 @@
 namespace cellar::sites {
 
 // Sites work together only if theirs are the same.
-constexpr uint32_t kProtocolVersion = 1;
+constexpr uint32_t kProtocolVersion = 2;
 
 // Throws kRefused with the other site's refusal, and Busy if that will pass.
 Task<pb::Reply> Exchange(Link& link, pb::Request request);
@@ -26,6 +26,8 @@ class Peer {
 
   void Attach(std::shared_ptr<Link> link, uint64_t epoch);
   void Detach(const Link& link);
+  // Make it before reading what it is to carry.
+  [[nodiscard]] pb::Request NewRequest() const;
   // A link that fails is not used again until it is attached again. Throws as Exchange().
   Task<pb::Reply> Call(pb::Request request);
 

@@ -6,59 +6,81 @@
 namespace cellar::sites {
 namespace {
 
-struct Inherited {
-  crdt::Clock clock;
-  // The guide may have yet to get these writes. So they are dropped without being covered, and can come again.
-  crdt::Clock ahead;
-};
+// Rows, each with the actors that the site inherited.
+using Inherited = std::vector<std::pair<std::string, crdt::Clock>>;
+
+// Takes the actors out of the keys' clocks. Until their writes are gone they are left ahead, where a later purge would
+// find them.
+Task<> Uncover(KeyStore& keys, const Inherited& purged, bool are_gone) {
+  std::vector<KeyStore::RowChange> changes;
+  for (const auto& [row, dropped] : purged) {
+    const auto decide = [&actors = dropped, are_gone](KeyRow& key, const crdt::Site& /*site*/) {
+      crdt::Head& head = key.state.head;
+      head.ahead.Join(actors);
+      for (const crdt::Dot& dot : actors.dots()) {
+        head.clock.LimitTo({dot.actor, 0});
+        if (are_gone) head.ahead.LimitTo({dot.actor, 0});
+      }
+      if (head.clock.Covers(head.ahead)) head.ahead.Clear();
+      KeyStore::Decision decision{.sharing = KeyStore::Sharing::kWholeKey};
+      if (key.has_head) decision.delta = {{}, head.clock, {}};
+      return decision;
+    };
+    changes.push_back({row, KeyStore::HeadColumn(), decide});
+  }
+  return keys.ChangeAll(std::move(changes));
+}
+
+// The writes go without being covered. So no other site takes this for their removal, and any that are still held
+// somewhere come again.
+Task<> Drop(const Context& context, Merger& merger, const Inherited& purged) {
+  co_await Uncover(context.keys, purged, false);
+  pb::Request removals;
+  for (const auto& [row, dropped] : purged) {
+    const uint32_t datatype = co_await DatatypeOf(context, row);
+    // As if from a site that has seen those writes, and holds none.
+    pb::Key& key = *removals.add_keys();
+    key.set_row(row);
+    key.set_datatype(datatype);
+    key.set_form(pb::Key::RANGE);
+    key.set_delta(crdt::EncodeDelta({{}, dropped, {{{}, {}}}}));
+    key.set_reached(crdt::EncodeClock({}));
+  }
+  pb::Reply merged;
+  co_await merger.Merge(removals, merged);
+  for (const pb::Outcome& outcome : merged.outcomes()) {
+    if (outcome.result() != pb::Outcome::MERGED)
+      throw Error(Code::kUnavailable, "while rejoining: {}", outcome.problem());
+  }
+  co_await Uncover(context.keys, purged, true);
+}
 
 }  // namespace
 
 Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
-  const crdt::Site site{.shared_epoch = context.membership.book().shared_epoch()};
+  const crdt::Site site{.shared_epoch = context.membership.book().rejoining().inherited_epoch()};
   for (RowScan scan(context, KeyRow::kHeadFamily); !scan.done();) {
-    pb::Request question;
-    std::vector<Inherited> inherited;
+    pb::Request question = guide.NewRequest();
+    Inherited inherited;
     const auto add = [&](std::string_view row, const CellView& head) {
       if (Buckets::HoldsProps(row)) return;
       question.add_clocks_of(std::string(row));
       const crdt::State state = crdt::DecodeHead(head.value);
-      inherited.push_back({state.SharedClock(site), state.head.ahead});
+      crdt::Clock& actors = inherited.emplace_back(row, state.SharedClock(site)).second;
+      actors.Join(state.head.ahead);
     };
     co_await scan.NextPage(context.settings.batch_keys, add);
     if (inherited.empty()) continue;
-    const pb::Reply answer = co_await guide.Call(question);
-    if (answer.clocks_size() != question.clocks_of_size())
-      throw Error(Code::kRefused, "the site's reply is incomplete");
+    const pb::Reply answer = co_await guide.Call(std::move(question));
+    if (answer.clocks_size() != std::ssize(inherited)) throw Error(Code::kRefused, "the site's reply is incomplete");
 
-    pb::Request removals;
-    for (int index = 0; auto& [forgotten, ahead] : inherited) {
-      const std::string& row = question.clocks_of(index);
+    Inherited purged;
+    for (int index = 0; auto& key : inherited) {
+      // A key's clock is forgotten whole. To drop only some actors would also lose the writes that theirs replaced.
       const crdt::Clock remembered = crdt::DecodeClock(answer.clocks(index++));
-      crdt::Clock dropped = forgotten;
-      dropped.Join(ahead);
-      for (const crdt::Dot& dot : remembered.dots()) {
-        // With less than was inherited, it has forgotten the actor and then heard of it from another old store.
-        if (dot.counter < forgotten.CounterOf(dot.actor)) continue;
-        forgotten.LimitTo({dot.actor, 0});
-        dropped.LimitTo({dot.actor, 0});
-      }
-      if (dropped.empty()) continue;
-      const uint32_t datatype = co_await DatatypeOf(context, row);
-      // As if from a site that has seen those writes, and holds none.
-      pb::Key& key = *removals.add_keys();
-      key.set_row(row);
-      key.set_datatype(datatype);
-      key.set_form(pb::Key::RANGE);
-      key.set_delta(crdt::EncodeDelta({{}, dropped, {{{}, {}}}}));
-      key.set_reached(crdt::EncodeClock(forgotten));
+      if (!key.second.empty() && remembered.Intersection(key.second).empty()) purged.push_back(std::move(key));
     }
-    pb::Reply merged;
-    co_await merger.Merge(removals, merged);
-    for (const pb::Outcome& outcome : merged.outcomes()) {
-      if (outcome.result() != pb::Outcome::MERGED)
-        throw Error(Code::kUnavailable, "while rejoining: {}", outcome.problem());
-    }
+    co_await Drop(context, merger, purged);
   }
 }
 

@@ -10,8 +10,8 @@ namespace {
 const pb::Member& SenderOf(const pb::Book& book, const pb::Request& request) {
   const pb::Member* const member = FindMember(book, request.from());
   if (request.to() != IdOf(book)) throw Error(Code::kRefused, "another site answers at this address now");
-  if (!member) throw Busy("the sites have not greeted each other");
-  if (member->retired()) throw Error(Code::kRefused, "site {} has been retired", Quoted(member->name()));
+  if (member && member->retired()) throw Error(Code::kRefused, "site {} has been retired", Quoted(member->name()));
+  if (!member || !HasGreetedIn(*member, request.run())) throw Busy("the sites have not greeted each other");
   return *member;
 }
 
@@ -29,12 +29,7 @@ Task<> TakeReports(Membership& membership, const pb::Request& request) {
   const std::function<void(pb::Book&)> learn = [&](pb::Book& book) {
     SenderOf(book, request);
     if (request.compared_epoch() != book.epoch()) throw Busy("the site has a new epoch");
-    // Another site would pass on the guide's report without the deletes that it has itself forgotten.
-    const uint64_t guide = book.rejoining().guide().site();
-    const auto retires_guide = [guide](const pb::Member& member) { return member.id() == guide && member.retired(); };
-    if (guide != 0 && guide != request.from() && std::ranges::none_of(request.members(), retires_guide)) {
-      throw Busy("the site is still catching up with another");
-    }
+    if (!HasOwnPast(book, request.members())) throw Busy("the site may have been rolled back");
     Learn(book, request.members());
   };
   co_await membership.Change(learn);
@@ -61,7 +56,7 @@ Task<> Receiver::Dispatch(pb::Request& request, pb::Reply& reply) {
     if (collector_.is_erasing()) throw Busy("deleted keys are being dropped");
     co_return co_await AnswerClocks(context_, request, reply);
   }
-  if (!membership.MayReceive()) throw Busy("the site is not ready");
+  if (!membership.MayReceiveFrom(request.from())) throw Busy("the site is not ready");
   if (!request.spans().empty()) co_return co_await AnswerSpans(context_, request, reply);
   if (is_outdated) throw Busy("the request is out of date");
   if (!request.members().empty()) co_return co_await TakeReports(membership, request);

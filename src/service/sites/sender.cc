@@ -4,13 +4,13 @@
 
 #include "base/error.h"
 #include "crdt/codec.h"
+#include "service/sites/ranges.h"
 
 namespace cellar::sites {
 namespace {
 
 // More batches are on their way only while there are full ones, which hides a long round trip.
 constexpr int kBatchesMax = 4;
-constexpr size_t kFirstRangeEntries = 128;
 // Another site may be bringing the peer the same change, which is far cheaper than a copy.
 constexpr int kProbesMax = 3;
 // Each copy of a key that is being written has news, so copies that are passed on in haste would go round for ever.
@@ -20,6 +20,12 @@ constexpr int kPausesPerRound = 200;
 constexpr int kRetriesPerRound = 10;
 constexpr int kRoundsAfterFailure = 5;
 constexpr int kRoundsOfClash = 60;
+
+Backlog::Siblings SiblingsIn(const pb::Outcome& outcome) {
+  Backlog::Siblings siblings{crdt::DecodeClock(outcome.clock()), {}};
+  for (const pb::Dot& dot : outcome.early()) siblings.early.push_back({dot.actor(), dot.counter()});
+  return siblings;
+}
 
 }  // namespace
 
@@ -92,9 +98,9 @@ Task<> Sender::Stream(size_t ready_min) {
     std::vector<Next> nexts(items.size(), Next::kFinish);
     has_failed = true;
     try {
-      const uint64_t tick = context_.membership.book().history().tick();
+      pb::Request request = peer_.NewRequest();
       std::vector<Parcel> parcels = co_await Pack(context_, peer_.id(), items);
-      co_await Send(parcels, tick, nexts);
+      co_await Send(std::move(request), parcels, nexts);
       co_await Acknowledge(parcels, nexts);
       has_failed = false;
     } catch (const Busy&) {  // NOLINT(bugprone-empty-catch): it is tried again below.
@@ -112,9 +118,7 @@ Task<> Sender::Stream(size_t ready_min) {
   }
 }
 
-Task<> Sender::Send(std::vector<Parcel>& parcels, uint64_t tick, std::vector<Next>& nexts) {
-  pb::Request request;
-  request.set_tick(tick);
+Task<> Sender::Send(pb::Request request, std::vector<Parcel>& parcels, std::vector<Next>& nexts) {
   std::vector<size_t> sent;
   for (size_t index = 0; index < parcels.size(); ++index) {
     Parcel& parcel = parcels[index];
@@ -150,12 +154,11 @@ Sender::Next Sender::Judge(Parcel& parcel, const pb::Outcome& outcome) {
   Backlog::Item& item = *parcel.item;
   switch (outcome.result()) {
     case pb::Outcome::MERGED:
-      if (item.their_clock) item.their_clock = crdt::DecodeClock(outcome.clock());
       return Next::kFinish;
     case pb::Outcome::BEHIND:
       if (parcel.is_probe) return JudgeProbe(parcel, outcome);
       item.is_behind = true;
-      return std::exchange(item.their_clock, crdt::DecodeClock(outcome.clock())) ? Next::kPostpone : Next::kRetry;
+      return std::exchange(item.theirs, SiblingsIn(outcome)) == item.theirs ? Next::kPostpone : Next::kRetry;
     case pb::Outcome::LACKS_TYPE:
       // The backlog may be full of keys that wait for it.
       Insist(Buckets::TypeRowOf(*item.row));
@@ -175,8 +178,8 @@ Sender::Next Sender::Judge(Parcel& parcel, const pb::Outcome& outcome) {
 
 Sender::Next Sender::JudgeProbe(Parcel& parcel, const pb::Outcome& outcome) {
   const crdt::Clock theirs = crdt::DecodeClock(outcome.clock());
-  const bool is_unlike =
-      parcel.item->differs && theirs == parcel.clock && parcel.digest != 0 && parcel.digest != outcome.digest();
+  const bool is_unlike = (parcel.item->differs || parcel.follows_copy) && theirs == parcel.clock &&
+                         parcel.digest != 0 && parcel.digest != outcome.digest();
   if (theirs.Covers(parcel.clock) && !is_unlike) return Next::kFinish;
   Backlog::Item& item = *parcel.item;
   uint64_t reached = 0;
@@ -203,11 +206,7 @@ Task<> Sender::Acknowledge(std::vector<Parcel>& parcels, std::vector<Next>& next
     changes.push_back({*parcel.item->row, KeyStore::OutboxColumn(), decide});
   }
   // If these are lost, the keys are only sent again.
-  const std::vector<std::exception_ptr> failures =
-      co_await context_.keys.ChangeEach(std::move(changes), Durability::kAsync);
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
+  co_await context_.keys.ChangeAll(std::move(changes), Durability::kAsync);
   for (size_t index = 0; index < parcels.size(); ++index) {
     if (nexts[index] != Next::kFinish) continue;
     Backlog::Item& item = *parcels[index].item;
@@ -281,39 +280,12 @@ Task<> Sender::CopyLargeKeys() {
   }
 }
 
-// Each range is read at its own instant. Together they hold at least what the first one's clock covers, and the feed
-// has the rest.
 Task<Sender::Next> Sender::Copy(Parcel& parcel) {
+  const std::optional<pb::Outcome> outcome = co_await SendRanges(context_, peer_, parcel);
+  if (!outcome) co_return Next::kRetry;
   Backlog::Item& item = *parcel.item;
-  size_t count = std::min(kFirstRangeEntries, context_.settings.range_entries);
-  pb::Key next;
-  next.set_row(*item.row);
-  const uint32_t datatype = co_await DatatypeOf(context_, *item.row);
-  next.set_datatype(datatype);
-  do {
-    context_.scheduler.ThrowIfStopped();
-    pb::Request request;
-    request.set_tick(context_.membership.book().history().tick());
-    const Get get{*item.row, HeadAnd(KeyRow::kEntryFamily, next.low(), count)};
-    std::vector<Reading> readings = co_await ReadRows(context_.keys, std::span(&get, 1));
-    KeyRow& key = readings.front().key;
-    if (!key.has_head || !key.state.root().sweeping.empty()) co_return Next::kRetry;
-    if (next.low().empty()) {
-      next.set_reached(crdt::EncodeClock(key.state.head.clock));
-      parcel.position = key.outbox.last();
-      parcel.has_outbox = key.outbox.exists();
-    }
-    std::string high = EndOfEntries(readings.front(), count);
-    count = NextCount(readings.front(), count, context_.settings.range_entries);
-    SetRange(*request.add_keys() = next, std::move(key.state), next.low(), high);
-    const pb::Reply reply = co_await peer_.Call(std::move(request));
-    if (reply.outcomes_size() != 1) throw Error(Code::kRefused, "the site's reply is incomplete");
-    if (reply.outcomes(0).result() != pb::Outcome::MERGED) co_return Judge(parcel, reply.outcomes(0));
-    next.set_last_merge(reply.outcomes(0).last_merge());
-    next.set_low(std::move(high));
-  } while (!next.low().empty());
-  item = {item.row, item.may_be_changing};
-  co_return Next::kFinish;
+  if (outcome->result() == pb::Outcome::MERGED) item = {item.row, item.may_be_changing};
+  co_return Judge(parcel, *outcome);
 }
 
 }  // namespace cellar::sites

@@ -36,7 +36,7 @@ class Sender {
   enum class Next : uint8_t { kFinish, kRetry, kPostpone, kSetAside, kCopy };
 
   Task<> Stream(size_t ready_min);
-  Task<> Send(std::vector<Parcel>& parcels, uint64_t tick, std::vector<Next>& nexts);
+  Task<> Send(pb::Request request, std::vector<Parcel>& parcels, std::vector<Next>& nexts);
   Task<> FinishDelete(std::string row);
   Next Judge(Parcel& parcel, const pb::Outcome& outcome);
   static Next JudgeProbe(Parcel& parcel, const pb::Outcome& outcome);

@@ -30,6 +30,8 @@ struct Settings {
   size_t batch_keys = 1024;
   // A key with more entries is sent in ranges.
   size_t range_entries = 2048;
+  // Of an object's large siblings, in one call. One always goes.
+  size_t sibling_bytes = 10 * kMiB;
   // Each step of a comparison cuts a span of rows into so many.
   size_t fan_out = 16;
 };

@@ -146,7 +146,11 @@ Task<> MemoryEngine::WriteOne(const TableName& table, const RowWrite& write, Wri
   locked_rows_.insert(write.row);
   const absl::Cleanup unlock = [&] { locked_rows_.erase(write.row); };
   MayFail(Code::kUnavailable);
-  if (write.condition) Lack();
+  if (write.condition) {
+    const Row& row = RowAt(table, write.row);
+    const auto cell = row.find(write.condition->column);
+    if (!write.condition->Holds(cell == row.end() ? std::nullopt : std::optional(cell->second))) co_return;
+  }
   Decision decision{write.changes};
   Time decided_at;
   for (bool is_current = !write.decider; !is_current;) {

@@ -10,6 +10,7 @@
 #include "crdt/object.h"
 #include "crdt/path.h"
 #include "support/replica.h"
+#include "support/text_stream.h"
 
 namespace cellar::test {
 namespace {
@@ -19,20 +20,6 @@ using crdt::Operation;
 
 const BucketProps kObjectProps{.n_val = 3, .allow_mult = true, .keeps_siblings = true};
 const BucketName kTunedBucket{"sets", "tuned"};
-
-class TextStream final : public ValueStream {
- public:
-  void Counter(crdt::Total total) override { sink.Counter(total); }
-  void Register(std::string_view value) override { sink.Register(value); }
-  void Flag(bool enabled) override { sink.Flag(enabled); }
-  void Estimate(uint64_t members) override { sink.Estimate(members); }
-  void Member(std::string_view member) override { sink.Member(member); }
-  void BeginField(std::string_view name, Kind kind) override { sink.BeginField(name, kind); }
-  void EndField(Kind kind) override { sink.EndField(kind); }
-  Task<bool> Drain() override { co_return true; }
-
-  ValueText sink;
-};
 
 // The value of the sibling with this name. One in three lies in pieces.
 std::string ValueNamed(const std::string& name) {
@@ -307,7 +294,7 @@ Task<std::string> Clients::Read(Server& server, const Key& key) {
     const DataTypes::Target target{key.row, *key.kind, crdt::kPrecisionDefault};
     TextStream stream;
     const DataTypes::Summary summary = co_await server.data_types.Fetch(target, stream);
-    co_return summary.found ? stream.sink.text : std::string(kMissing);
+    co_return summary.found ? stream.value.text : std::string(kMissing);
   }
   Lease memory(server.budget);
   const std::optional<Object> object =

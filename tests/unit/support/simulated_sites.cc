@@ -41,6 +41,25 @@ std::string TextOf(const Change& change) {
   return fmt::format("clock({}{}) root({})", TextOf(state.head.clock.dots()), ahead, TextOf(state.root()));
 }
 
+std::string TextOf(const Place& place, const sites::pb::Book& book) {
+  std::string text = fmt::format("s{} is at tick {} of epoch {}", place.number, book.history().tick(), book.epoch());
+  for (const sites::pb::Member& member : book.members()) {
+    text += fmt::format(", {} {} at {}", member.neighbourhood() != 0 ? "neighbour" : "site", member.name(),
+                        member.report().at().tick());
+  }
+  return text;
+}
+
+void NoteHead(Disk& disk, const std::string& row, const crdt::Head& head) {
+  crdt::Clock& seen = disk.seen[row];
+  seen.Join(head.clock);
+  disk.own_actors.insert(head.actor);
+  for (const crdt::Dot& dot : head.ahead.dots()) {
+    const bool is_dropped = head.clock.CounterOf(dot.actor) == 0 && seen.CounterOf(dot.actor) != 0;
+    if (is_dropped && !disk.own_actors.contains(dot.actor) && disk.book().has_rejoining()) seen.LimitTo({dot.actor, 0});
+  }
+}
+
 // What the row keeps only for other sites, or empty.
 std::string LeftoverIn(const MemoryStore::Row& row) {
   for (const auto& [column, value] : row) {
@@ -54,12 +73,15 @@ std::string LeftoverIn(const MemoryStore::Row& row) {
 
 }  // namespace
 
-sites::pb::Book Disk::book() {
+sites::pb::Book BookIn(const std::string& cell) {
   sites::pb::Book book;
-  for (const auto& [key, row] : store.table(TableName::Internal("site"))) {
-    book.ParseFromString(row.begin()->second.substr(sizeof(uint64_t)));
-  }
+  book.ParseFromString(cell.substr(sizeof(uint64_t)));
   return book;
+}
+
+sites::pb::Book Disk::book() {
+  const MemoryStore::Table& rows = store.table(TableName::Internal("site"));
+  return rows.empty() ? sites::pb::Book() : BookIn(rows.begin()->second.begin()->second);
 }
 
 crdt::State StateOf(const MemoryStore::Row& row) {
@@ -295,13 +317,15 @@ void Cluster::Meter(std::string_view request, std::string_view reply) {
 }
 
 void Cluster::NoteCommit(Place& place, const MemoryEngine::Commit& commit) {
+  if (commit.table.qualifier() == "site" && narrates) Tell(TextOf(place, BookIn(commit.changes.front().value)));
+  if (commit.table.qualifier() == "site" && on_book_commit) on_book_commit(place, commit);
   if (commit.table.qualifier() != "keys") return;
   if (on_commit) on_commit(place, commit);
   std::string text;
   for (const Change& change : commit.changes) {
     if (narrates) text += " " + TextOf(change);
     if (change.column.family != KeyRow::kHeadFamily) continue;
-    place.disk.seen[commit.write.row].Join(crdt::DecodeHead(change.value).head.clock);
+    NoteHead(place.disk, commit.write.row, crdt::DecodeHead(change.value).head);
   }
   if (narrates) Tell(fmt::format("s{} {}{}", place.number, Quoted(commit.write.row), text));
 }

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,10 +23,12 @@ struct Disk {
   sites::pb::Book book();
 
   MemoryStore store;
-  // For each row, every clock that it has had, joined.
+  // For each row, every clock that it has had, joined, less what it dropped of other sites' writes while rejoining.
   std::map<std::string, crdt::Clock> seen;
+  std::set<crdt::Actor> own_actors;
 };
 
+sites::pb::Book BookIn(const std::string& cell);
 // The head and the entries.
 crdt::State StateOf(const MemoryStore::Row& row);
 
@@ -111,6 +114,7 @@ class Cluster {
 
   std::deque<Place> places;
   std::function<void(Place&, const MemoryEngine::Commit&)> on_commit;
+  std::function<void(Place&, const MemoryEngine::Commit&)> on_book_commit;
   bool narrates = false;
   // While set, the two below count the requests that are about keys, and their replies.
   bool is_metered = false;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "service/sites/book.h"
+#include "support/report_check.h"
 #include "support/simulated_clients.h"
 
 namespace cellar::test {
@@ -13,13 +14,17 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 using Role = Clients::Role;
 
-constexpr int kHealingRoundsMax = 90;
+constexpr int kHealingRoundsMax = 300;
 // By then its guide must be gone.
 constexpr int kRejoiningRoundsMax = 20;
 
 class Story {
  public:
-  Story(Plot plot, uint64_t seed, bool narrates) : plot_(plot), timeline_(seed) { cluster_.narrates = narrates; }
+  Story(Plot plot, uint64_t seed, bool narrates) : plot_(plot), timeline_(seed) {
+    cluster_.narrates = narrates;
+    if (plot == Plot::kNothingElse || plot == Plot::kSharedStores || plot == Plot::kLongAbsences)
+      cluster_.on_book_commit = std::bind_front(&ReportCheck::NoteBook, &report_check_);
+  }
 
   Ending Tell() {
     Found();
@@ -69,6 +74,7 @@ class Story {
     if (!timeline_.OneIn(4)) settings_.range_entries = timeline_.OneOf({2, 3, 6});
     if (timeline_.OneIn(2)) settings_.batch_keys = timeline_.OneOf({1, 2, 8});
     if (timeline_.OneIn(2)) settings_.fan_out = 2;
+    if (timeline_.OneIn(2)) settings_.sibling_bytes = 1;
     if (timeline_.OneIn(3)) settings_.backlog_bytes = timeline_.OneOf({100, 600});
     const bool grows = plot_ == Plot::kLateJoiners || plot_ == Plot::kCopies;
     const size_t count = grows ? timeline_.OneOf({2, 3, 3}) : timeline_.OneOf({3, 3, 3, 4, 4, 5});
@@ -310,7 +316,7 @@ class Story {
       const std::string fault = clients_.Check(*place->servers.back(), Survivors());
       if (!fault.empty()) return fmt::format("at s{}, {}", place->number, fault);
     }
-    return {};
+    return report_check_.fault();
   }
 
   Plot plot_;
@@ -319,6 +325,7 @@ class Story {
   std::deque<Fate> fates_;
   bool are_acquainted_ = false;
   int twists_ = 0;
+  ReportCheck report_check_;
   Cluster cluster_{timeline_};
   Clients clients_{timeline_, cluster_};
 };
