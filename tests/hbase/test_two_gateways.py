@@ -7,12 +7,12 @@ from typing import TypeVar
 
 import pytest
 
-from support.client import CallError, Table, open_table, tdelete, token, unique_name
+from support.client import CallError, Table, open_table, tdelete, token, tput, unique_name
 from support.data_types import Key
 from support.locks import assert_no_grant_is_lost
 from support.process import Launch, Server
 from support.riak import Riak, create_type
-from support.waiting import in_parallel, wait_until
+from support.waiting import PATIENCE_SECONDS, in_parallel, wait_until
 from support.zookeeper import ZooKeeper
 
 T = TypeVar("T")
@@ -66,6 +66,37 @@ def test_a_lock_freed_with_its_busy_row_loses_no_grant(gateways: list[Server], t
                 finished.wait()
 
     in_parallel(CLIENTS, client)
+
+
+def test_one_of_the_racers_to_delete_a_value_wins(gateways: list[Server], table: Table) -> None:
+    rows = [str(number) for number in range(4 * ROUNDS)]
+    table.put_rows({row: {"f:job": "waiting"} for row in rows})
+    taken = on_table(gateways, table, lambda own: [r for r in rows if own.check_and_delete(r, "f:job", "waiting")])
+    assert sorted(row for each in taken for row in each) == sorted(rows)
+
+
+def test_a_put_follows_a_delete_that_the_other_has_answered(gateways: list[Server], table: Table) -> None:
+    with open_table(gateways[1].address, table.name) as other:
+        for number in range(300):
+            table.delete(str(number))
+            other.put(str(number), {"f:a": "v"})
+    assert len(table.scan()) == 300
+
+
+def test_two_replacements_of_a_row_do_not_mix(gateways: list[Server], table: Table) -> None:
+    rows = [str(number) for number in range(ROUNDS)]
+    table.put_rows({row: {"f:old": "v"} for row in rows})
+    together = threading.Barrier(2, timeout=PATIENCE_SECONDS)
+
+    def replace(number: int) -> None:
+        with open_table(gateways[number].address, table.name) as own:
+            for row in rows:
+                mutations = [{"deleteSingle": tdelete(row)}, {"put": tput(row, {f"f:{number}": "v"})}]
+                together.wait()
+                own.connection.mutateRow(table=own.name, trowMutations={"row": row, "mutations": mutations})
+
+    in_parallel(2, replace)
+    assert {tuple(values) for values in table.contents().values()} <= {("f:0",), ("f:1",)}
 
 
 def test_a_row_is_deleted_with_a_family_that_the_other_has_just_added(gateways: list[Server], table: Table) -> None:

@@ -32,6 +32,7 @@ Filter ScopeOfDeletes(const RowDraft& draft, const Guard& guard) {
 struct Survey {
   // Of the cells that the deletes reach: the latest up to a given time, and the family of one beyond it.
   std::optional<Timestamp> latest;
+  Column latest_column;
   std::optional<std::string> family_ahead;
   std::set<Timestamp> timestamps;
 };
@@ -54,9 +55,11 @@ Task<Survey> SurveyRow(const WriteGroup& group, const RowDraft& draft, const Fil
         survey.timestamps.insert(cell.timestamp);
       }
       if (cell.timestamp <= survey.latest || cell.family == kTokenFamily) continue;
-      if (!draft.IsDeleted({std::string(cell.family), std::string(cell.qualifier)})) continue;
+      Column column{std::string(cell.family), std::string(cell.qualifier)};
+      if (!draft.IsDeleted(column)) continue;
       if (cell.timestamp <= until) {
         survey.latest = cell.timestamp;
+        survey.latest_column = std::move(column);
       } else {
         survey.family_ahead = cell.family;
       }
@@ -91,9 +94,13 @@ Task<Backdating> Backdate(const WriteGroup& group, const RowDraft& draft, const 
     now = co_await ReadServerClock(group, *survey.family_ahead);
     survey = co_await SurveyRow(group, draft, scope, guard.oldest(), std::max(now + kClockSkewMs, tested));
   }
+  if (tested_cell != stored.end() && draft.IsDeleted(condition->column) && survey.latest < tested)
+    co_return Backdating{std::nullopt, 0, std::nullopt, true};
   const size_t timestamps = survey.timestamps.size();
-  if (is_strict && guard.latest_column() && timestamps != 0 && timestamps <= kGuardedTimestampsMax) {
-    guard.ExpectOnly(std::move(scope), survey.timestamps);
+  // A witness with a version in the future would take the puts there.
+  const bool finds_cell = guard.latest_column() || (survey.latest && !survey.family_ahead);
+  if (is_strict && finds_cell && timestamps != 0 && timestamps <= kGuardedTimestampsMax) {
+    guard.ExpectOnly(std::move(scope), survey.timestamps, std::move(survey.latest_column));
   }
 
   Timestamp latest = survey.latest.value_or(0);

@@ -15,6 +15,8 @@ struct Backdating {
   Timestamp removes_until = 0;
   // Set if that is in the future, because the condition tested a cell there.
   std::optional<Timestamp> put_at;
+  // Another write has removed the cell that the condition found, so the draft is out of date.
+  bool is_overtaken = false;
 };
 
 bool NeedsBackdating(const RowDraft& draft, const RowWrite& write);

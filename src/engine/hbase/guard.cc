@@ -28,8 +28,9 @@ Filter ScopeOf(const std::vector<Column>& columns) {
 
 void Guard::Expect(const Column& column, const Version* version) { expected_[column] = version; }
 
-void Guard::ExpectOnly(Filter scope, const std::set<Timestamp>& timestamps) {
+void Guard::ExpectOnly(Filter scope, const std::set<Timestamp>& timestamps, Column witness) {
   scope_ = std::move(scope);
+  witness_ = std::move(witness);
   timestamps_.assign(timestamps.begin(), timestamps.end());
 }
 
@@ -53,7 +54,7 @@ std::vector<Column> Guard::columns() const {
 }
 
 void Guard::WriteTo(Action& action) const {
-  if (expected_.empty()) return;
+  if (expected_.empty() && !scope_) return;
   if (expected_.size() == 1 && !scope_) {
     const auto& [column, version] = *expected_.begin();
     return SetCondition(action, {column, CompareOp::kEqual, version ? version->value : ""});
@@ -63,7 +64,7 @@ void Guard::WriteTo(Action& action) const {
   if (scope_)
     members.push_back({filters::Combination{filters::Combination::Kind::kSkip, {{filters::Timestamps{timestamps_}}}}});
   // These find the latest cell, and skip none that the others have to see. By itself, a test of the family would.
-  const Column& latest = *latest_column();
+  const Column& latest = latest_column() ? *latest_column() : witness_;
   members.push_back({filters::Qualifier{EqualTo(latest.qualifier)}});
   const Filter steps_on{filters::Qualifier{{Comparison::Op::kLess, Comparison::Kind::kBinary, {}}}};
   members.push_back(AnyOf({{filters::Family{EqualTo(latest.family)}}, steps_on}));

@@ -17,7 +17,8 @@ class Guard {
   // The column holds this version, or if it is null none. It borrows the version.
   void Expect(const Column& column, const Version* version);
   // The cells that `scope` keeps have no timestamp, from oldest() on, but these. The scope has the expected columns.
-  void ExpectOnly(Filter scope, const std::set<Timestamp>& timestamps);
+  // HBase's condition has to find a cell: latest_column()'s, or if there is none, that of `witness`.
+  void ExpectOnly(Filter scope, const std::set<Timestamp>& timestamps, Column witness);
 
   // These two are of the columns that have a version. Null and 0 if there are none.
   [[nodiscard]] const Column* latest_column() const;
@@ -32,6 +33,7 @@ class Guard {
   std::map<Column, const Version*> expected_;
   std::optional<Filter> scope_;
   std::vector<Timestamp> timestamps_;
+  Column witness_;
 };
 
 // Keeps at least those columns, or if there are none every column, but never the records of tokens. It lets the server

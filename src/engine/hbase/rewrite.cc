@@ -116,7 +116,12 @@ class Rewriter {
       if (!guard.is_testable()) guard = GuardOfAbsentCondition();
       const std::optional<Timestamp> present = co_await PresentIfLeftBehind(rehearsal.draft, guard);
       if (present && group_.members.size() > 1) co_return Rewritten::kNotTogether;
-      co_await AddInServerTime(rehearsal.draft, present, guard, mutations);
+      std::optional<Backdating> backdating;
+      if (NeedsBackdating(rehearsal.draft, group_.members.front()->write)) {
+        backdating = co_await Backdate(group_, rehearsal.draft, stored_, guard, conflicts_ < kConflictsMax);
+        if (backdating->is_overtaken) co_return Rewritten::kContended;
+      }
+      AddInServerTime(rehearsal.draft, backdating, present, guard, mutations);
     }
     mutations.Finish(group_.durability());
     if (!action.writes()) co_return Rewritten::kDone;
@@ -196,11 +201,8 @@ class Rewriter {
     mutations.Add(new_fence_);
   }
 
-  Task<> AddInServerTime(const RowDraft& draft, std::optional<Timestamp> present, Guard& guard, Mutations& mutations) {
-    std::optional<Backdating> backdating;
-    if (NeedsBackdating(draft, group_.members.front()->write)) {
-      backdating = co_await Backdate(group_, draft, stored_, guard, conflicts_ < kConflictsMax);
-    }
+  void AddInServerTime(const RowDraft& draft, const std::optional<Backdating>& backdating,
+                       std::optional<Timestamp> present, const Guard& guard, Mutations& mutations) {
     for (const Change& deletion : draft.deletes()) {
       if (!backdating || deletion.timestamp || deletion.kind == ChangeKind::kDeleteVersion) {
         mutations.Add(deletion);
@@ -211,7 +213,7 @@ class Rewriter {
     std::optional<Timestamp> put_at = backdating ? backdating->put_at : std::nullopt;
     if (present && !put_at) put_at = std::max(*present, backdating ? backdating->removes_until + 1 : 0);
     for (const auto& [key, put] : draft.puts()) mutations.Add(put, put.timestamp ? put.timestamp : put_at);
-    if (!is_fenced_) co_return;
+    if (!is_fenced_) return;
     new_fence_ = NewFence(0);
     // It must not follow a cell into the future, or it would take the row's later writes there.
     const Timestamp now = SystemTime();

@@ -139,6 +139,10 @@ Task<> RowQueue::WriteNext() {
     for (PendingWrite* member : members) member->is_alone |= outcome == Rewritten::kNotTogether;
     waiting_.insert(waiting_.begin(), members.begin(), members.end());
   } else {
+    // The client may go on through another gateway, which knows nothing of this rest. A backdated delete has had it.
+    const bool was_backdated = plan.is_rewrite && first.frees_tested_column;
+    if (first.deletes && !is_internal && !was_backdated && members.front()->result.applied)
+      co_await cluster_.loop().SleepUntil(delete_passed_at_);
     for (PendingWrite* member : members) {
       const bool has_written = member->result.applied && !member->result.replayed;
       if (has_written && table_->takes_tokens && !is_internal) LearnFamilies(member->write, table_->families);
