@@ -30,6 +30,41 @@ part_rude() { ./run bench --workload rude; }
 part scale 5 "time and memory at two sizes ten times apart"
 part_scale() { ./run bench --workload scale; }
 
+part histories 12 "linearizability of 100 rounds with a SIGKILL: embedded, and through one and two gateways to HBase"
+part_histories() {
+  pytest tests/histories -m slow --capture=no --engine embedded
+  pytest tests/histories -m slow --capture=no --engine hbase
+}
+
+# usage: build_sanitized PRESET. Every later process of the part leaves its reports in files, even a server that is
+# killed before it can exit with a failure, and any such file fails the part.
+build_sanitized() {
+  cmake --preset "$1" --log-level=WARNING
+  cmake --build "build/$1" --parallel "$(getconf _NPROCESSORS_ONLN)" --target cellar cellar_tests
+  REPORTS=$PWD/build/$1/reports
+  rm -rf "$REPORTS" && mkdir "$REPORTS"
+  local log="log_path='$REPORTS/report'"
+  export CELLAR_BINARY=$PWD/build/$1/cellar CELLAR_SANITIZED=1 ASAN_OPTIONS=$log UBSAN_OPTIONS=$log
+  export TSAN_OPTIONS="$log suppressions='$PWD/tools/races.supp'"
+  trap 'if grep -rh "" "$REPORTS"; then exit 1; fi' EXIT
+}
+
+part races 45 "the concurrent tests under ThreadSanitizer; most of the time is its first build"
+part_races() {
+  build_sanitized races
+  build/races/cellar_tests --gtest_filter='*HotRows*:*Syncs*:*Scanners*:*Token*:*HBaseBatcher*:Counter.*:Histogram.*'
+  pytest --engine embedded tests/{histories,retries,sites,security,monitoring} tests/server/test_backup.py \
+    tests/thrift_api/test_{contention,scanners}.py tests/riak_http/test_data_types.py
+  pytest --engine hbase tests/histories tests/hbase/test_two_gateways.py tests/thrift_api/test_contention.py
+}
+
+part sanitize 45 "replication, access, monitoring and commands under ASan and UBSan; most of the time is its first build"
+part_sanitize() {
+  build_sanitized sanitize
+  build/sanitize/cellar_tests --gtest_filter='-*SitesSimulation*'
+  pytest --engine embedded tests/{sites,security,monitoring,commands}
+}
+
 # A part that takes this many times its usual length is stopped, and fails.
 PATIENCE=3
 

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
+import pytest
+
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -149,6 +151,8 @@ class Server:
             assert outcome.returncode == 0, outcome.stderr
 
     def _status(self, field: str) -> int:
+        if "CELLAR_SANITIZED" in os.environ:
+            pytest.skip("a sanitizer adds memory and threads of its own")
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
 

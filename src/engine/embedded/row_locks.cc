@@ -9,7 +9,8 @@ std::unique_lock<std::timed_mutex> RowLocks::Stripe::Lock(const Effort& effort) 
   std::unique_lock lock(mutex, std::try_to_lock);
   if (lock.owns_lock()) return lock;
   if (effort.may_block()) {
-    if (!lock.try_lock_for(std::chrono::milliseconds(5))) throw Pause();
+    // GCC's ThreadSanitizer does not see a lock taken by the steady clock. A step of this one only changes the wait.
+    if (!lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(5))) throw Pause();
     return lock;
   }
   // Another network thread holds a lock for microseconds, far less than moving to the pool costs.
