@@ -39,6 +39,12 @@ struct KnownTable {
 };
 using TablePointer = std::shared_ptr<KnownTable>;
 
+// What a region server's clock said, and when.
+struct ClockReading {
+  Timestamp time = 0;
+  Clock::time_point at;
+};
+
 // Gets work to the region that has its row, wherever that is by then. Only the loop's thread may use it.
 class Cluster {
  public:
@@ -52,6 +58,7 @@ class Cluster {
   Connections& connections() { return connections_; }
   Registry& registry() { return *registry_; }
   MetaTable& meta() { return meta_; }
+  std::optional<ClockReading>& clock_reading() { return clock_reading_; }
 
   TablePointer Table(const TableName& name);
 
@@ -90,6 +97,7 @@ class Cluster {
   MetaTable meta_{connections_, *registry_};
   absl::node_hash_map<std::string, TablePointer> tables_;
   size_t tables_to_prune_at_ = 0;
+  std::optional<ClockReading> clock_reading_;
   absl::node_hash_map<std::string, Server> servers_;
 };
 

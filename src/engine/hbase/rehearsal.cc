@@ -65,10 +65,10 @@ class Rehearser {
 
 }  // namespace
 
-Rehearsal Rehearsal::Of(const WriteGroup& group, const StoredCells& stored, const StoredCells& hidden) {
+Rehearsal Rehearsal::Of(const WriteGroup& group, const StoredCells& stored, const StoredCells& hidden, Timestamp now) {
   std::vector<std::exception_ptr> spoilers(group.members.size());
   while (true) {
-    Rehearser rehearser(group, stored, hidden, SystemTime());
+    Rehearser rehearser(group, stored, hidden, now);
     std::vector<WriteResult>& results = rehearser.rehearsal.results;
     for (size_t index = 0; index < group.members.size() && !rehearser.is_spoilt; ++index) {
       try {

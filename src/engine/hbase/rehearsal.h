@@ -10,7 +10,7 @@ namespace cellar::hbase {
 // What a group's writes would do to a row that has been read, and what each would answer. It does no I/O.
 struct Rehearsal {
   // `hidden` has the cells of the token family.
-  static Rehearsal Of(const WriteGroup& group, const StoredCells& stored, const StoredCells& hidden);
+  static Rehearsal Of(const WriteGroup& group, const StoredCells& stored, const StoredCells& hidden, Timestamp now);
 
   RowDraft draft;
   std::vector<WriteResult> results{};

@@ -59,10 +59,12 @@ class Rewriter {
                     Quoted(group_.row()));
       }
       if (!found) found = co_await Read(get_);
+      now_ = SystemTime();
+      if (is_fenced_) now_ = co_await TimeNotBehindCluster(group_);
       std::optional<Rehearsal> rehearsal;
       const std::function<void()> rehearse = [&] {
         Load(found->block);
-        rehearsal.emplace(Rehearsal::Of(group_, stored_, hidden_));
+        rehearsal.emplace(Rehearsal::Of(group_, stored_, hidden_, now_));
       };
       if ((found->block.size() * group_.members.size()) + get_.size() + bytes_ > kQuickBytesMax) {
         co_await group_.cluster.pool().Run(rehearse);
@@ -190,7 +192,7 @@ class Rewriter {
   }
 
   void AddInLogicalTime(const RowDraft& draft, Mutations& mutations) {
-    Timestamp time = SystemTime();
+    Timestamp time = now_;
     if (const Version* fence = Find(hidden_, FenceColumn()))
       time = std::max(time, ReadBigEndian<Timestamp>(fence->value) + 1);
     for (const auto& [column, version] : stored_) time = std::max(time, version.timestamp + 1);
@@ -216,10 +218,9 @@ class Rewriter {
     if (!is_fenced_) return;
     new_fence_ = NewFence(0);
     // It must not follow a cell into the future, or it would take the row's later writes there.
-    const Timestamp now = SystemTime();
     const Version* const latest = guard.latest_column() ? Find(stored_, *guard.latest_column()) : nullptr;
     const Version* const fence = Find(hidden_, FenceColumn());
-    if (latest && latest->timestamp > now) new_fence_.timestamp = std::max(now, fence ? fence->timestamp : 0);
+    if (latest && latest->timestamp > now_) new_fence_.timestamp = std::max(now_, fence ? fence->timestamp : 0);
     mutations.Add(new_fence_);
   }
 
@@ -255,6 +256,7 @@ class Rewriter {
   size_t bytes_ = 0;
 
   int conflicts_ = 0;
+  Timestamp now_ = 0;
   StoredCells stored_;
   StoredCells hidden_;
   Change new_fence_;

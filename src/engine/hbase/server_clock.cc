@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "engine/hbase/mutations.h"
+#include "engine/hbase/token_family.h"
 
 namespace cellar::hbase {
 
@@ -20,6 +21,24 @@ Task<Timestamp> ReadServerClock(const WriteGroup& group, const std::string& fami
   deletion.Finish(Durability::kAsync);
   co_await group.cluster.Perform(group.table, action, group.deadline());
   co_return TakeCell(action.accumulated.block).cell.timestamp;
+}
+
+Task<Timestamp> TimeNotBehindCluster(const WriteGroup& group) {
+  // Well within the margin by which a record outlives its token.
+  constexpr Timestamp kLagMaxMs = 10'000;
+  constexpr std::chrono::seconds kTrustedFor(10);
+  std::optional<ClockReading>& reading = group.cluster.clock_reading();
+  const auto cluster_time = [&reading] {
+    return reading->time + ((Clock::now() - reading->at) / std::chrono::milliseconds(1));
+  };
+  const auto lags = [&cluster_time] { return cluster_time() - SystemTime() > kLagMaxMs; };
+  // It may be the cluster's clock that has been set since.
+  if (!reading || (lags() && Clock::now() - reading->at > kTrustedFor)) {
+    const std::string family(kTokenFamily);
+    const Timestamp time = co_await ReadServerClock(group, family);
+    reading = {time, Clock::now()};
+  }
+  co_return lags() ? cluster_time() : SystemTime();
 }
 
 }  // namespace cellar::hbase
