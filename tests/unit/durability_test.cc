@@ -30,7 +30,7 @@ class Syncs : public testing::Test, public TestEngine {
   }
 
   bool AwaitReopening() {
-    return Eventually([&] { return !FailureOf([&] { Cells("any"); }); });
+    return Eventually([&] { return !FailureOf([&] { engine().BorrowStore(); }); });
   }
 
   BlockingExecutor executor;

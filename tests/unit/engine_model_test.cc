@@ -8,6 +8,7 @@
 #include <list>
 
 #include "support/model.h"
+#include "support/setting.h"
 #include "support/test_engine.h"
 #include "support/workload.h"
 
@@ -291,11 +292,6 @@ class Race {
   std::list<OpenScan> scans_;
   std::deque<std::string> history_;
 };
-
-uint64_t Setting(const char* variable, uint64_t otherwise) {
-  const char* text = std::getenv(variable);
-  return text ? std::stoull(text) : otherwise;
-}
 
 void RunRaces(const Shape& shape, uint64_t default_seeds) {
   const uint64_t first = Setting("CELLAR_FIRST_SEED", 1);

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <array>
-#include <cstdlib>
 
+#include "support/setting.h"
 #include "support/simulation.h"
 
 namespace cellar::test {
@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::array kPlotNames{"NothingElse", "SharedStores", "LateJoiners", "LongAbsences",
                                 "Retirements", "Copies",       "Rollbacks"};
-
-uint64_t Setting(const char* variable, uint64_t otherwise) {
-  const char* text = std::getenv(variable);
-  return text ? std::stoull(text) : otherwise;
-}
 
 class SitesSimulation : public testing::TestWithParam<size_t> {
  protected:

@@ -34,6 +34,7 @@ class LargeNeighbours : public testing::Test {
   TemporaryDirectory directory_;
   embedded::Database db_{
       {.directory = directory_.path(), .block_cache_bytes = 120 * kMiB, .memtable_bytes = 192 * kMiB},
+      {},
       nullptr,
       {[](const std::string& failure) { ADD_FAILURE() << failure; }, [](auto /*duration*/) {}}};
 };

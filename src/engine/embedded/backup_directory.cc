@@ -9,6 +9,7 @@
 #include "engine/embedded/data_directory.h"
 #include "engine/embedded/directories.h"
 #include "engine/embedded/maintenance.h"
+#include "engine/embedded/recovery.h"
 #include "engine/embedded/store.h"
 
 namespace cellar::embedded {
@@ -53,7 +54,7 @@ Backup BackupOf(const rocksdb::BackupInfo& info) {
 
 BackupDirectory::BackupDirectory(fs::path path, Access access) : path_(std::move(path)) {
   const std::string name = Quoted(path_.native());
-  if (access == Access::kCreate) CreatePrivateDirectory(path_);
+  if (access == Access::kCreate) CreatePrivateDirectory(*rocksdb::FileSystem::Default(), path_);
   if (access != Access::kList) {
     std::optional<FileDescriptor> locked =
         TryLockDirectory(path_, access == Access::kRead ? Sharing::kShared : Sharing::kExclusive);
@@ -64,7 +65,7 @@ BackupDirectory::BackupDirectory(fs::path path, Access access) : path_(std::move
     if (access != Access::kCreate) throw Error(Code::kRefused, "{} holds no backups of Cellar", name);
     if (!HoldsOnly(path_, {}))
       throw Error(Code::kRefused, "{} holds other files; give backups a directory of their own", name);
-    WriteDurably(path_ / kMarkFile,
+    WriteDurably(*rocksdb::FileSystem::Default(), path_ / kMarkFile,
                  "`cellar backup list` shows what is here. Copy or delete this directory only as a whole.\n");
   }
   rocksdb::BackupEngineOptions options(path_);
@@ -151,11 +152,11 @@ void BackupDirectory::Verify(const Backup& backup) const {
 void BackupDirectory::Restore(const Backup& backup, const fs::path& data) const {
   RequireUsable(backup);
   DataDirectory::Restore(data, [&] {
-    const fs::path files = data / "store";
+    const fs::path files = StoreIn(data);
     Require(reader().RestoreDBFromBackup(backup.id, files, files), fmt::format("cannot restore backup {}", backup.id));
     SyncRecord(data).Note(backup.sequence);
     const Options options = MaintenanceOptions(data);
-    Store store(options, [](const std::string& /*reason*/) {});
+    Store store(options, {}, [](const std::string& /*reason*/) {});
     Require(store.db().VerifyChecksum(), fmt::format("backup {} is damaged", backup.id));
     store.EditCatalog([&store](Catalog& catalog) { catalog.cluster_id = store.db().GetEnv()->GenerateUniqueId(); });
   });

@@ -16,8 +16,8 @@ constexpr const char* kUnfinishedFormatFile = "FORMAT.new";
 constexpr const char* kRestoringFormatFile = "FORMAT.restoring";
 constexpr const char* kFormatLabel = "cellar-format";
 
-FileDescriptor Claim(const fs::path& path) {
-  CreatePrivateDirectory(path);
+FileDescriptor Claim(rocksdb::FileSystem& disk, const fs::path& path) {
+  CreatePrivateDirectory(disk, path);
   std::optional<FileDescriptor> locked = TryLockDirectory(path, Sharing::kExclusive);
   if (!locked) {
     throw Error(Code::kRefused, "data directory {} is in use by another Cellar server or command",
@@ -40,24 +40,23 @@ void CheckFormat(const fs::path& path) {
   }
 }
 
-void Fill(const fs::path& path, const char* unfinished_name, const std::function<void()>& fill) {
-  WriteDurably(path / unfinished_name, fmt::format("{} {}\n", kFormatLabel, DataDirectory::kFormat));
+void Fill(rocksdb::FileSystem& disk, const fs::path& path, const char* unfinished_name,
+          const std::function<void()>& fill) {
+  WriteDurably(disk, path / unfinished_name, fmt::format("{} {}\n", kFormatLabel, DataDirectory::kFormat));
   fill();
-  fs::rename(path / unfinished_name, path / kFormatFile);
-  // RocksDB syncs what is inside its directory, but not the way there.
-  fs::create_directory(path / "store");
-  SyncDirectory(path);
+  RenameDurably(disk, path / unfinished_name, path / kFormatFile);
 }
 
 }  // namespace
 
-DataDirectory::DataDirectory(const fs::path& path) : locked_(Claim(path)) {
+DataDirectory::DataDirectory(const Options& options) : locked_(Claim(*DiskOf(options), options.directory)) {
+  const fs::path& path = options.directory;
   if (fs::exists(path / kFormatFile)) {
     CheckFormat(path);
   } else if (fs::exists(path / kRestoringFormatFile)) {
     throw Error(Code::kRefused, "a restore into {} did not finish; run `cellar restore` again", Quoted(path.native()));
   } else if (HoldsOnly(path, {kUnfinishedFormatFile})) {
-    Fill(path, kUnfinishedFormatFile, [] {});
+    Fill(*DiskOf(options), path, kUnfinishedFormatFile, [] {});
   } else {
     throw Error(Code::kRefused, "{} is not a Cellar data directory and is not empty; choose another with --data",
                 Quoted(path.native()));
@@ -71,17 +70,18 @@ void DataDirectory::RequireExisting(const fs::path& path) {
 }
 
 void DataDirectory::Restore(const fs::path& path, const std::function<void()>& fill) {
-  const FileDescriptor locked = Claim(path);
+  const std::shared_ptr<rocksdb::FileSystem> disk = rocksdb::FileSystem::Default();
+  const FileDescriptor locked = Claim(*disk, path);
   const bool was_interrupted =
       fs::exists(path / kRestoringFormatFile) && HoldsOnly(path, {kRestoringFormatFile, "store", "SYNCED"});
   if (!was_interrupted && !HoldsOnly(path, {})) {
     throw Error(Code::kRefused, "{} is not empty, and a restore overwrites nothing; move it away or choose another",
                 Quoted(path.native()));
   }
-  Fill(path, kRestoringFormatFile, [&] {
+  Fill(*disk, path, kRestoringFormatFile, [&] {
     for (const char* leftover : {"store", "SYNCED"}) fs::remove_all(path / leftover);
     fill();
-    SyncDirectory(path);
+    SyncDirectory(*disk, path);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/file_descriptor.h"
+#include "engine/embedded/options.h"
 
 namespace cellar::embedded {
 
@@ -13,7 +14,7 @@ class DataDirectory {
  public:
   static constexpr int kFormat = 1;
 
-  explicit DataDirectory(const std::filesystem::path& path);
+  explicit DataDirectory(const Options& options);
 
   // Throws kRefused unless there is one.
   static void RequireExisting(const std::filesystem::path& path);

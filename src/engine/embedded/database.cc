@@ -8,14 +8,21 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <condition_variable>
 #include <cstdio>
+#include <mutex>
 #include <thread>
 
+#include "engine/embedded/directories.h"
 #include "engine/embedded/figures.h"
 #include "engine/embedded/no_wait_file_system.h"
+#include "engine/embedded/ordered_file_system.h"
 #include "engine/embedded/page_source.h"
+#include "engine/embedded/recovery.h"
 #include "engine/embedded/table_files.h"
 #include "engine/embedded/token_records.h"
+#include "engine/embedded/torn_manifest.h"
 
 namespace cellar::embedded {
 namespace {
@@ -37,21 +44,46 @@ class ErrorLog final : public rocksdb::Logger {
   }
 };
 
+// The flush of a backup or of the janitor waits for compaction a little earlier than writes do.
+bool IsNearlyStalled(rocksdb::DB& db) {
+  constexpr int kMarginFiles = kMemtables + 1;
+  rocksdb::ColumnFamilyMetaData files;
+  db.GetColumnFamilyMetaData(&files);
+  return IsStalled(db) ||
+         std::ssize(files.levels.front().files) + kMarginFiles >= db.GetOptions().level0_slowdown_writes_trigger;
+}
+
 class Listener final : public rocksdb::EventListener {
  public:
   explicit Listener(Database::Observers observers) : observers_(std::move(observers)) {}
 
-  void OnCompactionCompleted(rocksdb::DB* /*db*/, const rocksdb::CompactionJobInfo& job) override {
+  void OnCompactionCompleted(rocksdb::DB* db, const rocksdb::CompactionJobInfo& job) override {
+    if (!job.status.ok()) {
+      holds_writes_up_ = IsNearlyStalled(*db);
+      return;
+    }
     const std::chrono::microseconds duration(job.stats.elapsed_micros);
     observers_.on_compacted(duration);
     activity.compactions.Add(duration);
     activity.compacted_bytes.Add(job.stats.total_output_bytes);
   }
 
+  // So a table file holds only what a log has on disk, and may be read even if the manifest then fails to sync. If this
+  // fails, OrderedFileSystem refuses the file.
+  void OnFlushBegin(rocksdb::DB* db, const rocksdb::FlushJobInfo& /*job*/) override {
+    db->FlushWAL(true).PermitUncheckedError();
+  }
+
   void OnFlushCompleted(rocksdb::DB* /*db*/, const rocksdb::FlushJobInfo& /*job*/) override { activity.flushes.Add(); }
 
-  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status* status) override {
-    observers_.on_failure(status->ToString());
+  // A compaction that failed has changed nothing, and RocksDB logs that and tries again each second. So writes go on,
+  // such as those that would free space, until they would have to wait for it.
+  void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* status) override {
+    if (reason == rocksdb::BackgroundErrorReason::kCompaction && !holds_writes_up_) {
+      *status = rocksdb::Status::OK();
+    } else {
+      observers_.on_failure(status->ToString());
+    }
   }
 
   // RocksDB would carry on from memory, which after a failed sync may differ from the disk.
@@ -62,6 +94,29 @@ class Listener final : public rocksdb::EventListener {
 
  private:
   Database::Observers observers_;
+  std::atomic<bool> holds_writes_up_ = false;
+};
+
+// After a flush or compaction has failed, RocksDB sleeps for a second, and does not close before then. Readers would
+// wait for that.
+class WakingEnv final : public rocksdb::EnvWrapper {
+ public:
+  WakingEnv(std::shared_ptr<rocksdb::FileSystem> files, std::stop_token closing)
+      : EnvWrapper(rocksdb::NewCompositeEnv(files)), closing_(std::move(closing)) {
+    file_system_ = std::move(files);
+  }
+
+  [[nodiscard]] const char* Name() const override { return "CellarWakingEnv"; }
+
+  void SleepForMicroseconds(int duration) override {
+    std::unique_lock lock(mutex_);
+    woken_.wait_for(lock, closing_, std::chrono::microseconds(duration), [] { return false; });
+  }
+
+ private:
+  std::stop_token closing_;
+  std::mutex mutex_;
+  std::condition_variable_any woken_;
 };
 
 // Timed tokens arrive nearly in order, so the memtable looks for their place from that of the last.
@@ -103,39 +158,56 @@ void SetCompaction(const Options& options, rocksdb::Options& settings) {
 
 }  // namespace
 
-Database::Database(const Options& options, std::shared_ptr<rocksdb::CompactionFilterFactory> reclaimer,
-                   Observers observers)
-    : sync_record_(options.directory),
-      env_(rocksdb::NewCompositeEnv(
-          NoWaitFileSystem(options.file_system ? options.file_system : rocksdb::FileSystem::Default()))) {
+Database::Database(const Options& options, const Reopening& reopening,
+                   std::shared_ptr<rocksdb::CompactionFilterFactory> reclaimer, Observers observers)
+    : replay_(LogReplay::Purpose::kApply, reopening.synced) {
+  std::shared_ptr<rocksdb::FileSystem> files = NoWaitFileSystem(DiskOf(options));
+  const std::unique_ptr<rocksdb::Env> as_found = rocksdb::NewCompositeEnv(files);
   rocksdb::Options settings;
-  settings.env = env_.get();
-  settings.create_if_missing = true;
+  settings.env = as_found.get();
   settings.info_log_level = rocksdb::ERROR_LEVEL;
   settings.info_log = std::make_shared<ErrorLog>();
   settings.max_manifest_file_size = 64 * kMiB;
   settings.stats_dump_period_sec = 0;
-  settings.listeners.push_back(std::make_shared<Listener>(std::move(observers)));
-  settings.compaction_filter_factory = std::move(reclaimer);
+  settings.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   settings.table_factory = TableFiles(options.block_cache_bytes);
   SetWritePath(options, settings);
   SetCompaction(options, settings);
 
-  const std::string path = options.directory / "store";
-  rocksdb::DB* opened = nullptr;
-  settings.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-  rocksdb::Status status = rocksdb::DB::Open(settings, path, &opened);
-  if (status.IsCorruption()) {
-    // Recovering up to the damage destroys what follows it, so first see whether any of that had been synced.
-    settings.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
-    Check(rocksdb::DB::OpenForReadOnly(settings, path, &opened));
-    const std::unique_ptr<rocksdb::DB> trial(opened);
-    sync_record_.RequireReached(trial->GetLatestSequenceNumber());
-    status = rocksdb::DB::Open(settings, path, &opened);
+  const Finding finding = Examine(options, settings);
+  if (finding == Finding::kTornManifest) files = WithoutTornManifestEnds(files);
+  if (!reopening.is_read_only) {
+    sync_record_ = std::make_unique<SyncRecord>(options.directory);
+    files = OrderedFileSystem(files, *sync_record_);
   }
-  Check(status);
+  env_ = std::make_unique<WakingEnv>(files, closing_.get_token());
+  settings.env = env_.get();
+  settings.wal_filter = &replay_;
+  if (reopening.is_read_only) {
+    Check(OpenReadOnly(options, settings, db_));
+    return;
+  }
+
+  if (finding == Finding::kNoStore) {
+    settings.create_if_missing = true;
+    // RocksDB syncs what is inside its directory, but not the way there.
+    Check(files->CreateDirIfMissing(StoreIn(options.directory), {}, nullptr));
+    SyncDirectory(*files, options.directory);
+  }
+  settings.listeners.push_back(std::make_shared<Listener>(std::move(observers)));
+  settings.compaction_filter_factory = std::move(reclaimer);
+  rocksdb::DB* opened = nullptr;
+  Check(rocksdb::DB::Open(settings, StoreIn(options.directory), &opened));
   db_.reset(opened);
-  sync_record_.RequireReached(db_->GetLatestSequenceNumber());
+}
+
+bool IsStalled(rocksdb::DB& db) {
+  using Properties = rocksdb::DB::Properties;
+  uint64_t is_stopped = 0;
+  uint64_t delayed_rate = 0;
+  db.GetIntProperty(Properties::kIsWriteStopped, &is_stopped);
+  db.GetIntProperty(Properties::kActualDelayedWriteRate, &delayed_rate);
+  return is_stopped != 0 || delayed_rate != 0;
 }
 
 }  // namespace cellar::embedded

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "base/error.h"
 
@@ -16,22 +17,26 @@ void Require(bool succeeded, const fs::path& path) {
   if (!succeeded) throw Error(Code::kRefused, "cannot use {}: {}", Quoted(path.native()), LastSystemError());
 }
 
-FileDescriptor Open(const fs::path& path, int flags) {
-  FileDescriptor file(::open(path.c_str(), flags | O_CLOEXEC, 0644));
-  Require(file.is_open(), path);
-  return file;
+void Require(const rocksdb::IOStatus& status, const fs::path& path) {
+  if (!status.ok()) throw Error(Code::kRefused, "cannot use {}: {}", Quoted(path.native()), status.ToString());
 }
 
 }  // namespace
 
-void CreatePrivateDirectory(const fs::path& path) {
+void CreatePrivateDirectory(rocksdb::FileSystem& disk, const fs::path& path) {
   std::error_code failure;
+  std::vector<fs::path> missing;
+  for (fs::path each = path; each.has_relative_path() && !fs::exists(each, failure); each = each.parent_path()) {
+    missing.push_back(each);
+  }
   if (fs::create_directories(path, failure)) fs::permissions(path, fs::perms::owner_all);
   if (failure) throw Error(Code::kRefused, "cannot create {}: {}", Quoted(path.native()), failure.message());
+  for (const fs::path& created : missing) SyncDirectory(disk, created);
 }
 
 std::optional<FileDescriptor> TryLockDirectory(const fs::path& path, Sharing sharing) {
-  FileDescriptor directory = Open(path, O_RDONLY | O_DIRECTORY);
+  FileDescriptor directory(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  Require(directory.is_open(), path);
   if (::flock(directory.get(), (sharing == Sharing::kShared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return directory;
   Require(errno == EWOULDBLOCK, path);
   return std::nullopt;
@@ -45,17 +50,27 @@ bool HoldsOnly(const fs::path& directory, std::initializer_list<std::string_view
   });
 }
 
-void WriteDurably(const fs::path& path, std::string_view text) {
-  const FileDescriptor file = Open(path, O_WRONLY | O_CREAT | O_TRUNC);
-  Require(::write(file.get(), text.data(), text.size()) == std::ssize(text) && ::fsync(file.get()) == 0, path);
-  SyncDirectory(path.parent_path());
+void WriteDurably(rocksdb::FileSystem& disk, const fs::path& path, std::string_view text) {
+  Require(rocksdb::WriteStringToFile(&disk, text, path, true), path);
+  SyncDirectory(disk, path.parent_path());
 }
 
-void SyncDirectory(const fs::path& path) {
+void RenameDurably(rocksdb::FileSystem& disk, const fs::path& from, const fs::path& to) {
+  Require(disk.RenameFile(from, to, {}, nullptr), to);
+  SyncDirectory(disk, to.parent_path());
+}
+
+void SyncDirectory(rocksdb::FileSystem& disk, const fs::path& path) {
   for (const fs::path& directory : {path, path / ".."}) {
-    const FileDescriptor opened(::open(directory.c_str(), O_RDONLY | O_CLOEXEC));
-    Require(!opened.is_open() || ::fsync(opened.get()) == 0, directory);
+    // A parent may be closed to us.
+    if (::access(directory.c_str(), R_OK) == 0) Require(SyncEntries(disk, directory), directory);
   }
+}
+
+rocksdb::IOStatus SyncEntries(rocksdb::FileSystem& disk, const fs::path& directory) {
+  std::unique_ptr<rocksdb::FSDirectory> opened;
+  const rocksdb::IOStatus status = disk.NewDirectory(directory, {}, &opened, nullptr);
+  return status.ok() ? opened->Fsync({}, nullptr) : status;
 }
 
 }  // namespace cellar::embedded

@@ -18,7 +18,7 @@ class EmbeddedEngine final : public Engine {
  public:
   // Blocks while the store opens, and throws if it cannot.
   EmbeddedEngine(const Options& options, ThreadPool& pool)
-      : directory_(options.directory), keeper_(options), pool_(pool), rewrite_budget_(options.rewrite_bytes_max) {}
+      : directory_(options), keeper_(options), pool_(pool), rewrite_budget_(options.rewrite_bytes_max) {}
 
   Task<> Read(const TableName& table, std::span<const Get> gets, RowSink& sink) override;
   Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) override;
@@ -44,7 +44,7 @@ class EmbeddedEngine final : public Engine {
   Task<std::string> ClusterId() override;
 
   // The store underneath, for flushing it or waiting for its background work.
-  std::shared_ptr<Store> BorrowStore() { return keeper_.Borrow(); }
+  std::shared_ptr<Store> BorrowStore() { return keeper_.BorrowToWrite(); }
 
  private:
   Task<> EditCatalog(std::function<void(Catalog&, Timestamp now)> edit);

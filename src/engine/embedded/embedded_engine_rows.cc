@@ -43,7 +43,7 @@ void WriteNextGroup(WriteGroup& group, std::span<const RowWrite> writes, std::ve
 }  // namespace
 
 Task<> EmbeddedEngine::Read(const TableName& table, std::span<const Get> gets, RowSink& sink) {
-  const std::shared_ptr<Store> store = keeper_.Borrow();
+  const std::shared_ptr<Store> store = co_await keeper_.BorrowToRead();
   NoteReads(table, gets);
   RowGets reading(store, table, gets, sink);
   const auto work = [&](Effort& effort) { reading.Continue(effort); };
@@ -52,7 +52,8 @@ Task<> EmbeddedEngine::Read(const TableName& table, std::span<const Get> gets, R
 }
 
 Task<std::unique_ptr<Scanner>> EmbeddedEngine::OpenScanner(const TableName& table, Scan scan) {
-  co_return OpenTableScanner(keeper_.Borrow(), pool_, table, std::move(scan));
+  const std::shared_ptr<Store> store = co_await keeper_.BorrowToRead();
+  co_return OpenTableScanner(store, pool_, table, std::move(scan));
 }
 
 Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std::span<const RowWrite> writes) {
@@ -60,7 +61,7 @@ Task<std::vector<WriteResult>> EmbeddedEngine::Write(const TableName& table, std
   constexpr size_t kUnleasedBytes = 2560 * kKiB;
   // A page is also encoded, batched and logged.
   constexpr size_t kCopies = 4;
-  const std::shared_ptr<Store> store = keeper_.Borrow();
+  const std::shared_ptr<Store> store = keeper_.BorrowToWrite();
   Fence fence;
   Lease memory(rewrite_budget_);
   size_t allowance = kUnleasedBytes;

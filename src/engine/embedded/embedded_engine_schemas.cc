@@ -6,22 +6,30 @@
 #include "engine/embedded/store.h"
 
 namespace cellar::embedded {
+namespace {
+
+Task<std::shared_ptr<const Catalog>> CatalogOf(StoreKeeper& keeper) {
+  const std::shared_ptr<Store> store = co_await keeper.BorrowToRead();
+  co_return store->catalog();
+}
+
+}  // namespace
 
 Task<> EmbeddedEngine::EditCatalog(std::function<void(Catalog&, Timestamp now)> edit) {
-  const std::shared_ptr<Store> store = keeper_.Borrow();
+  const std::shared_ptr<Store> store = keeper_.BorrowToWrite();
   co_await pool_.Run([&] { store->EditCatalog([&](Catalog& catalog) { edit(catalog, store->now()); }); });
   store->janitor().PurgeDroppedSpaces();
 }
 
 Task<std::vector<TableInfo>> EmbeddedEngine::ListTables() {
-  const std::shared_ptr<const Catalog> catalog = keeper_.Borrow()->catalog();
+  const std::shared_ptr<const Catalog> catalog = co_await CatalogOf(keeper_);
   std::vector<TableInfo> tables;
   for (const auto& [name, table] : catalog->tables) tables.push_back({table->schema, table->enabled});
   co_return tables;
 }
 
 Task<std::optional<TableInfo>> EmbeddedEngine::FindTable(const TableName& table) {
-  const std::shared_ptr<const Catalog> catalog = keeper_.Borrow()->catalog();
+  const std::shared_ptr<const Catalog> catalog = co_await CatalogOf(keeper_);
   std::optional<TableInfo> info;
   if (const auto found = catalog->tables.find(table.text()); found != catalog->tables.end()) {
     info = {found->second->schema, found->second->enabled};
@@ -30,7 +38,8 @@ Task<std::optional<TableInfo>> EmbeddedEngine::FindTable(const TableName& table)
 }
 
 Task<std::vector<Region>> EmbeddedEngine::ListRegions(const TableName& table) {
-  const std::shared_ptr<const Table> stored = keeper_.Borrow()->catalog()->TableNamed(table);
+  const std::shared_ptr<const Catalog> catalog = co_await CatalogOf(keeper_);
+  const std::shared_ptr<const Table> stored = catalog->TableNamed(table);
   std::vector<Region> regions(1);
   for (const std::string& key : stored->split_keys) {
     regions.back().end_key = key;
@@ -78,12 +87,12 @@ Task<> EmbeddedEngine::DropTable(const TableName& table) {
 
 Task<> EmbeddedEngine::Compact(const TableName& table, bool major) {
   if (major) co_await EditCatalog([&](Catalog& catalog, Timestamp /*now*/) { catalog.ForgetDeletes(table); });
-  const std::shared_ptr<Store> store = keeper_.Borrow();
+  const std::shared_ptr<Store> store = keeper_.BorrowToWrite();
   store->janitor().CompactTable(store->catalog()->TableNamed(table)->schema.name);
 }
 
 Task<std::vector<NamespaceSchema>> EmbeddedEngine::ListNamespaces() {
-  const std::shared_ptr<const Catalog> catalog = keeper_.Borrow()->catalog();
+  const std::shared_ptr<const Catalog> catalog = co_await CatalogOf(keeper_);
   std::vector<NamespaceSchema> namespaces;
   for (const auto& [name, configuration] : catalog->namespaces) namespaces.push_back({name, configuration});
   co_return namespaces;
@@ -101,6 +110,6 @@ Task<> EmbeddedEngine::DropNamespace(const std::string& name) {
   return EditCatalog([&](Catalog& catalog, Timestamp /*now*/) { catalog.DropNamespace(name); });
 }
 
-Task<std::string> EmbeddedEngine::ClusterId() { co_return keeper_.Borrow()->catalog()->cluster_id; }
+Task<std::string> EmbeddedEngine::ClusterId() { co_return keeper_.BorrowAtOnce()->catalog()->cluster_id; }
 
 }  // namespace cellar::embedded

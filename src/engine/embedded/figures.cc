@@ -24,14 +24,13 @@ void AddStore(Store& store, monitor::Report& report) {
                {});
   report.Gauge("cellar_compaction_pending_bytes", "An estimate of what compaction has yet to rewrite.",
                number(Properties::kEstimatePendingCompactionBytes), {});
-  const bool is_stalled = number(Properties::kIsWriteStopped) != 0 || number(Properties::kActualDelayedWriteRate) != 0;
   report.Gauge("cellar_writes_stalled", "1 while writes are held back until flushes or compaction catch up.",
-               is_stalled ? 1 : 0, {});
+               IsStalled(store.db()) ? 1 : 0, {});
 }
 
 std::shared_ptr<Store> BorrowIfOpen(StoreKeeper& keeper) {
   try {
-    return keeper.Borrow();
+    return keeper.BorrowAtOnce();
   } catch (const Error&) {
     return nullptr;
   }
@@ -48,6 +47,8 @@ void AddFigures(StoreKeeper& keeper, monitor::Report& report) {
   report.Total("cellar_compaction_written_bytes_total", "What they wrote.", activity.compacted_bytes.Sum(), {});
   const std::shared_ptr<Store> store = BorrowIfOpen(keeper);
   report.Gauge("cellar_store_open", "0 while the store reopens after a failure.", store ? 1 : 0, {});
+  report.Gauge("cellar_store_writable", "0 while a full or failing disk keeps the store from taking writes.",
+               store && !store->is_read_only() ? 1 : 0, {});
   if (store) AddStore(*store, report);
 }
 

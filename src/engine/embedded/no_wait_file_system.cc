@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/file_descriptor.h"
 #include "engine/embedded/effort.h"
-#include "engine/embedded/log_file.h"
 
 namespace cellar::embedded {
 namespace {
@@ -53,13 +52,6 @@ class NoWait final : public rocksdb::FileSystemWrapper {
   using FileSystemWrapper::FileSystemWrapper;
 
   [[nodiscard]] const char* Name() const override { return "CellarNoWait"; }
-
-  IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
-                           std::unique_ptr<rocksdb::FSWritableFile>* result, rocksdb::IODebugContext* debug) override {
-    IOStatus status = target()->NewWritableFile(path, options, result, debug);
-    if (status.ok() && path.ends_with(".log")) *result = WriteOnlyAtSync(std::move(*result));
-    return status;
-  }
 
   IOStatus NewRandomAccessFile(const std::string& path, const rocksdb::FileOptions& /*options*/,
                                std::unique_ptr<rocksdb::FSRandomAccessFile>* result,

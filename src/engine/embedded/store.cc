@@ -18,13 +18,13 @@ bool ChangesFamilies(const Catalog& before, const Catalog& after) {
 
 }  // namespace
 
-Store::Store(const Options& options, std::function<void(const std::string&)> on_failure)
+Store::Store(const Options& options, const Reopening& reopening, std::function<void(const std::string&)> on_failure)
     : options_(options),
       on_failure_(std::move(on_failure)),
       tails_(options.tail_cache_bytes),
       tokens_(*this),
       janitor_(*this),
-      database_(options, MakeReclaimer([this] { return PlanReclaim(); }),
+      database_(options, reopening, MakeReclaimer([this] { return PlanReclaim(); }),
                 {on_failure_, [this](std::chrono::microseconds duration) { tails_.NoteCompaction(duration); }}),
       future_deletes_(*database_),
       syncer_(database_, on_failure_) {
@@ -34,6 +34,10 @@ Store::Store(const Options& options, std::function<void(const std::string&)> on_
   {
     const std::lock_guard lock(catalog_mutex_);
     catalog_ = std::move(loaded);
+  }
+  if (is_read_only()) {
+    janitor_.Stop();
+    return;
   }
   if (is_new) {
     EditCatalog([this](Catalog& catalog) {
@@ -47,8 +51,15 @@ Store::Store(const Options& options, std::function<void(const std::string&)> on_
 }
 
 Store::~Store() {
-  janitor_.Stop();
+  Stop();
   for (const View& view : views_.All()) db().ReleaseSnapshot(view.snapshot);
+}
+
+Sequence Store::Stop() {
+  database_.PrepareToClose();
+  janitor_.Stop();
+  syncer_.Stop();
+  return syncer_.durable();
 }
 
 std::shared_ptr<const Catalog> Store::catalog() const {

@@ -33,11 +33,15 @@ class Fence {
 class Store {
  public:
   // After `on_failure`, every call that needs a sync fails, and the store must be opened again.
-  Store(const Options& options, std::function<void(const std::string&)> on_failure);
+  Store(const Options& options, const Reopening& reopening, std::function<void(const std::string&)> on_failure);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
 
+  // Ends its own work, and returns the last write that is synced. Nobody may use it afterwards.
+  Sequence Stop();
+
+  [[nodiscard]] bool is_read_only() const { return database_.is_read_only(); }
   [[nodiscard]] rocksdb::DB& db() const { return *database_; }
   [[nodiscard]] Timestamp now() const { return options_.clock(); }
   [[nodiscard]] std::chrono::milliseconds token_window() const { return options_.token_window; }

@@ -2,14 +2,29 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "engine/embedded/recovery.h"
 #include "engine/embedded/store.h"
 
 namespace cellar::embedded {
+namespace {
+
+using std::chrono::milliseconds;
+
+// Each reopening ends the open scans, so a store that keeps failing is left to its readers for longer and longer.
+constexpr milliseconds kRestMin(100);
+constexpr milliseconds kRestMax(20'000);
+constexpr milliseconds kSoundAfter(20'000);
+
+milliseconds Longer(milliseconds rest) { return std::clamp(2 * rest, kRestMin, kRestMax); }
+
+}  // namespace
 
 StoreKeeper::StoreKeeper(Options options) : options_(std::move(options)) {
-  Open();
-  thread_ = std::thread([this] { ReopenOnFailure(); });
+  Open(false);
+  thread_ = std::thread([this] { RecoverFromFailures(); });
 }
 
 StoreKeeper::~StoreKeeper() {
@@ -22,16 +37,49 @@ StoreKeeper::~StoreKeeper() {
   Close();
 }
 
-std::shared_ptr<Store> StoreKeeper::Borrow() {
-  const std::lock_guard lock(mutex_);
-  if (!lent_ || !failure_.empty()) throw Error(Code::kUnavailable, "the store is reopening after a disk failure");
-  return lent_;
+std::shared_ptr<Store> StoreKeeper::Lend(bool to_write) const {
+  if (state_ == State::kWritable || (state_ == State::kReadOnly && !to_write)) return lent_;
+  throw Error(Code::kUnavailable, "the store {} after a disk failure: {}",
+              Public(state_ == State::kReadOnly ? "takes no writes" : "is reopening"), Public(failure_));
 }
 
-void StoreKeeper::Open() {
-  store_ = std::make_unique<Store>(options_, [this](const std::string& reason) {
+std::shared_ptr<Store> StoreKeeper::BorrowToWrite() {
+  const std::lock_guard lock(mutex_);
+  return Lend(true);
+}
+
+std::shared_ptr<Store> StoreKeeper::BorrowAtOnce() {
+  const std::lock_guard lock(mutex_);
+  return Lend(false);
+}
+
+Task<std::shared_ptr<Store>> StoreKeeper::BorrowToRead() {
+  struct Turn : std::suspend_always {
+    StoreKeeper* keeper;
+    std::shared_ptr<Store>* store;
+
+    [[nodiscard]] bool await_suspend(std::coroutine_handle<> task) const {
+      const std::lock_guard lock(keeper->mutex_);
+      if (keeper->is_between_openings()) {
+        keeper->waiting_readers_.emplace_back(task);
+        return true;
+      }
+      *store = keeper->Lend(false);
+      return false;
+    }
+  };
+  std::shared_ptr<Store> store;
+  while (!store) {
+    Turn turn{{}, this, &store};
+    co_await turn;
+  }
+  co_return store;
+}
+
+void StoreKeeper::Open(bool read_only) {
+  store_ = std::make_unique<Store>(options_, Reopening{synced_, read_only}, [this](const std::string& reason) {
     const std::lock_guard lock(mutex_);
-    failure_ = reason;
+    if (std::exchange(state_, State::kFailed) != State::kFailed) failure_ = reason;
     changed_.notify_all();
   });
   const std::lock_guard lock(mutex_);
@@ -41,40 +89,76 @@ void StoreKeeper::Open() {
     all_returned_ = true;
     changed_.notify_all();
   });
+  if (state_ != State::kFailed) Settle(read_only ? State::kReadOnly : State::kWritable);
+}
+
+bool StoreKeeper::TryToOpen(bool read_only) {
+  try {
+    if (!read_only && !HasRoomToRecover(options_)) return false;
+    Close();
+    Open(read_only);
+    spdlog::warn("the store has reopened{}", read_only ? " for reading, and takes writes once the disk does" : "");
+    return true;
+  } catch (const Error& error) {
+    spdlog::error("the store cannot reopen{}: {}", read_only ? " even for reading" : "", error.what());
+    if (!read_only) return false;
+    const std::lock_guard lock(mutex_);
+    failure_ = error.what();
+    Settle(State::kClosed);
+    return false;
+  }
 }
 
 void StoreKeeper::Close() {
   std::unique_lock lock(mutex_);
+  if (state_ != State::kFailed) state_ = State::kReopening;
   std::shared_ptr<Store> last_loan = std::move(lent_);
   lock.unlock();
   last_loan.reset();
   lock.lock();
   changed_.wait(lock, [this] { return all_returned_; });
   lock.unlock();
+  if (store_ && !store_->is_read_only()) synced_ = store_->Stop();
   store_.reset();
+  lock.lock();
+  state_ = State::kReopening;
 }
 
-void StoreKeeper::ReopenOnFailure() {
-  constexpr std::chrono::seconds kRetryDelay(1);
-  std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [this] { return stopping_ || !failure_.empty(); });
-    if (stopping_) return;
-    spdlog::error("the store failed and will reopen from disk: {}", failure_);
-    lock.unlock();
-    Close();
-    lock.lock();
-    failure_.clear();
-    lock.unlock();
-    try {
-      Open();
-      spdlog::info("the store has reopened");
-      lock.lock();
-    } catch (const Error& error) {
-      lock.lock();
-      failure_ = error.what();
-      changed_.wait_for(lock, kRetryDelay, [this] { return stopping_; });
+// Needs the lock.
+void StoreKeeper::Settle(State state) {
+  state_ = state;
+  for (const Continuation& reader : std::exchange(waiting_readers_, {})) reader.Resume();
+}
+
+// Returns once the store is writable, or is to stop.
+void StoreKeeper::Recover(milliseconds& rest) {
+  Close();
+  for (bool is_rested = rest == milliseconds::zero();; is_rested = true) {
+    const bool was_serving = store_ != nullptr;
+    if (is_rested && TryToOpen(false)) return;
+    if (!store_) {
+      TryToOpen(true);
+      if (was_serving || !store_) rest = Longer(rest);
     }
+    std::unique_lock lock(mutex_);
+    if (changed_.wait_for(lock, std::max(rest, kRestMin), [this] { return stopping_; })) return;
+  }
+}
+
+void StoreKeeper::RecoverFromFailures() {
+  milliseconds rest = milliseconds::zero();
+  std::optional<std::chrono::steady_clock::time_point> recovered_at;
+  while (true) {
+    {
+      std::unique_lock lock(mutex_);
+      changed_.wait(lock, [this] { return stopping_ || state_ == State::kFailed; });
+      if (stopping_) return;
+      spdlog::error("the store failed and will reopen from disk: {}", failure_);
+    }
+    const bool is_relapse = recovered_at && std::chrono::steady_clock::now() - *recovered_at < kSoundAfter;
+    rest = is_relapse ? Longer(rest) : milliseconds::zero();
+    Recover(rest);
+    recovered_at = std::chrono::steady_clock::now();
   }
 }
 

@@ -26,10 +26,13 @@ Syncer::Syncer(const Database& database, std::function<void(const std::string&)>
   pthread_setname_np(thread_.native_handle(), "cellar-sync");
 }
 
-Syncer::~Syncer() {
-  const std::lock_guard lock(mutex_);
-  stopping_ = true;
-  wanted_.notify_one();
+void Syncer::Stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    wanted_.notify_one();
+  }
+  if (thread_.joinable()) thread_.join();
 }
 
 Task<> Syncer::Reach(Sequence sequence, Code failure) {
@@ -92,6 +95,10 @@ void Syncer::Sync() {
   sync_soon_ = false;
   // A write is in the log before its sequence number is published.
   const Sequence covered = database_->GetLatestSequenceNumber();
+  if (covered == durable()) {
+    ReleaseWaiters();
+    return;
+  }
   const monitor::Clock::time_point start = monitor::Clock::now();
   if (const rocksdb::Status status = database_->FlushWAL(true); !status.ok()) {
     Fail(status.ToString());

@@ -25,8 +25,10 @@ class Syncer {
   Syncer(const Database& database, std::function<void(const std::string&)> on_failure);
   Syncer(const Syncer&) = delete;
   Syncer& operator=(const Syncer&) = delete;
-  // Syncs what is left.
-  ~Syncer();
+  ~Syncer() { Stop(); }
+
+  // Syncs what is left. Nothing may be written afterwards.
+  void Stop();
 
   [[nodiscard]] Sequence durable() const { return durable_.load(std::memory_order_acquire); }
 

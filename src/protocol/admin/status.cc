@@ -44,6 +44,9 @@ Task<> GetEngineStatus(const Call& call) {
   std::string failure;
   try {
     co_await call.services.schemas.ListNamespaces();
+    // A store that serves only reads refuses even an empty batch.
+    KeyStore& keys = call.services.keys;
+    if (!monitor::setup.on_hbase) co_await keys.engine().Write(keys.table(), {});
   } catch (const Error& error) {
     failure = error.what();
   }
