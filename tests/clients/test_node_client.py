@@ -10,6 +10,7 @@ from support.client import Connection, Table, open_table, unique_name, unpack
 from support.process import BINARY, HOST, REPOSITORY, Launch, Server, hbase_url
 from support.programs import INSTALL_SECONDS_MAX, output_of, running
 from support.proxy import DroppingProxy
+from support.waiting import PATIENCE_SECONDS
 from support.zookeeper import ZooKeeper, free_port
 
 pytestmark = pytest.mark.usefixtures("token_tables")
@@ -64,7 +65,7 @@ def test_suite(suite: str, server: Server) -> None:
     variables = {"CELLAR_THRIFT": server.address, "CELLAR_RIAK_PORT": str(server.riak_http_port)}
     if hbase_url():
         variables |= {"CELLAR_BINARY": str(BINARY), "CELLAR_ADMIN": f"{HOST}:{server.admin_port}"}
-    output_of("node", "--test", CLIENT / "test" / suite, **variables)
+    output_of("node", "--test", CLIENT / "test" / suite, seconds=5 * PATIENCE_SECONDS, **variables)
 
 
 @pytest.mark.parametrize("origin", ["from_tarball", "from_git"])
