@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.cellar import Cellar, running_cellar
@@ -72,14 +72,17 @@ class Jobs:
     region_servers: Sequence[int]
     directory: Path
 
-    def warm_up(self, given: Path, seconds: float) -> None:
+    def warm_up(self, shape: TableShape, seconds: float) -> None:
+        """In short rounds, as each new table warms only one region server."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            for step in (("import", given), ("export", os.devnull), ("drop", "--confirm", TABLE)):
-                self._run(*step)
+            list(self.measure(replace(shape, rows=shape.rows // 4 + 1)))
 
-    def measure(self, given: Path, has_many_rows: bool) -> Iterator[Job]:
-        first, second = self.directory / "first", self.directory / "second"
+    def measure(self, shape: TableShape) -> Iterator[Job]:
+        given, first, second = (self.directory / name for name in ("given.jsonl", "first", "second"))
+        with given.open("w") as file:
+            file.writelines(json_lines(shape))
+        has_many_rows = shape.rows > 1
         yield self._time("import, new table", self._on_table("import", given))
         given.unlink()
         yield self._time("export", self._on_table("export", first))
@@ -148,15 +151,13 @@ def transfer_report(options: argparse.Namespace, hbase: str | None, region_serve
     lines = [headings, ["---", "---", *["--:"] * (len(headings) - 2)]]
     for shape in (usual, larger, wide) if options.growth > 1 else (usual,):
         with tempfile.TemporaryDirectory(dir=parent) as folder:
-            directory, given = Path(folder), Path(folder, "given.jsonl")
-            with given.open("w") as file:
-                file.writelines(json_lines(shape))
+            directory = Path(folder)
             serve_options = [*([] if hbase else ["--backups", f"{folder}/backups"]), *options.serve_options]
             with running_cellar(options.server, directory, hbase, serve_options) as cellar:
                 jobs = Jobs(cellar, hbase, region_servers, directory)
                 if hbase and shape is usual:
-                    jobs.warm_up(given, options.warm_up)
-                for job in jobs.measure(given, has_many_rows=shape.rows > 1):
+                    jobs.warm_up(shape, options.warm_up)
+                for job in jobs.measure(shape):
                     lines.append(job.line(shape))
                     print(" | ".join(lines[-1]), file=sys.stderr)
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
