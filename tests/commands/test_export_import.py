@@ -210,8 +210,12 @@ def test_cells_that_the_table_hides_are_reported(cellar: Commands, thrift2, rows
     assert cellar.values(table.name) == {key: {"f:a": "v2"} for key in keys}
 
 
-def test_of_two_lines_for_one_cell_the_later_wins(cellar: Commands, table: Table) -> None:
-    text = b"".join(line(f"{i:03}", value=letter * 20_000) for letter in "ab" for i in range(250))
+@pytest.mark.parametrize("run", [10, 50, 250])
+def test_of_two_lines_for_one_cell_the_later_wins(cellar: Commands, table: Table, run: int) -> None:
+    """The second comes `run` lines after the first: in the same batch, in one beside it, or much later."""
+    keys = random.Random(run).sample(range(1000), 250)
+    runs = [keys[first : first + run] for first in range(0, 250, run)]
+    text = b"".join(line(f"{i:03}", value=letter * 20_000) for each in runs for letter in "ab" for i in each)
     cellar("import", table.name, "-", stdin=text)
     assert cellar("count", table.name, "--filter", "ValueFilter(=, 'binaryprefix:b')") == "250\n"
 

@@ -35,6 +35,10 @@ size_t CountLacking(const Row& stored, const RowValues& written) {
   return std::ranges::count_if(written.values, [&](const ColumnValue& cell) { return Lacks(stored, cell); });
 }
 
+bool Ascend(const std::vector<RowValues>& rows) {
+  return std::ranges::adjacent_find(rows, std::ranges::greater_equal(), &RowValues::row) == rows.end();
+}
+
 // A scan costs a third of what gets do, if few other rows lie between. This marks the rows that it finds complete.
 void ClearByScan(const Table& table, const std::vector<RowValues>& rows, std::vector<bool>& cleared) {
   const ScanOptions scan{.start_row = rows.front().row,
@@ -68,10 +72,6 @@ std::vector<size_t> CountHiddenCells(const Table& table, const std::vector<RowVa
     if (!cleared[i]) counts[i] = CountLacking(stored[next++], rows[i]);
   }
   return counts;
-}
-
-bool Ascend(const std::vector<RowValues>& rows) {
-  return std::ranges::adjacent_find(rows, std::ranges::greater_equal(), &RowValues::row) == rows.end();
 }
 
 }  // namespace cellar::rows

@@ -8,7 +8,4 @@ namespace cellar::rows {
 // to a later delete, to newer versions and to a TTL.
 std::vector<size_t> CountHiddenCells(const Table& table, const std::vector<RowValues>& rows);
 
-// Whether each key is above the one before, as in an export.
-bool Ascend(const std::vector<RowValues>& rows);
-
 }  // namespace cellar::rows

@@ -1,5 +1,6 @@
 #include "cli/rows/loader.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "cli/rows/hidden_cells.h"
@@ -9,10 +10,16 @@
 namespace cellar::rows {
 namespace {
 
-// With the largest cell besides, these stay within a request's limit on the smallest server.
-constexpr size_t kBatchBytes = 2 << 20;
+struct Pace {
+  size_t batch_bytes;
+  size_t batches_under_way;
+};
+
+// Large batches cost the server more for each row, but reading one back takes several calls whatever its size.
+Pace PaceOf(bool is_read_back) { return is_read_back ? Pace{2 << 20, 3} : Pace{512 << 10, 6}; }
+
+// With a batch and the largest cell besides, this stays within a request's limit on the smallest server.
 constexpr size_t kWholeRowBytesMax = 2 << 20;
-constexpr size_t kBatchesUnderWay = 3;
 
 // HBase repeats the key in every cell.
 size_t BytesOf(const std::string& key, const ColumnValue& cell) {
@@ -47,17 +54,23 @@ void Loader::AddWhole(RowValues row, uint64_t line, size_t bytes, bool is_idempo
   gathered_.rows.push_back(std::move(row));
   gathered_.lines.push_back(line);
   gathered_.bytes += bytes;
-  if (gathered_.bytes >= kBatchBytes) Send();
+  if (gathered_.bytes >= PaceOf(reads_back_ && gathered_.is_idempotent).batch_bytes) Send();
 }
 
 void Loader::Send() {
   if (gathered_.rows.empty()) return;
+  std::vector<size_t> key_hashes;
+  key_hashes.reserve(gathered_.rows.size());
+  for (const RowValues& row : gathered_.rows) key_hashes.push_back(std::hash<std::string>()(row.row));
+  std::ranges::sort(key_hashes);
   // Batches may overtake each other only if they share no row.
-  const bool ascends = Ascend(gathered_.rows);
-  const bool is_apart = ascends && highest_key_ && *highest_key_ < gathered_.rows.front().row;
-  AwaitAllBut(is_apart ? kBatchesUnderWay - 1 : 0);
-  highest_key_ = ascends ? std::optional(gathered_.rows.back().row) : std::nullopt;
-  sending_.push_back(std::async(std::launch::async, [this, given = std::exchange(gathered_, {})]() mutable {
+  const auto shares_row = [&key_hashes](const Sending& other) {
+    return std::ranges::any_of(other.key_hashes,
+                               [&](size_t hash) { return std::ranges::binary_search(key_hashes, hash); });
+  };
+  const size_t apart = std::find_if(sending_.rbegin(), sending_.rend(), shares_row) - sending_.rbegin();
+  AwaitAllBut(std::min(apart, PaceOf(reads_back_ && gathered_.is_idempotent).batches_under_way - 1));
+  std::future<Hidden> done = std::async(std::launch::async, [this, given = std::exchange(gathered_, {})]() mutable {
     const Batch batch = std::move(given);
     try {
       Write(batch);
@@ -65,12 +78,13 @@ void Loader::Send() {
     } catch (const client::Error& error) {
       throw LineFailure(batch.lines.front(), ExitOf(error), Printable(error.what()));
     }
-  }));
+  });
+  sending_.push_back({std::move(key_hashes), std::move(done)});
 }
 
 void Loader::AwaitAllBut(size_t batches) {
   while (sending_.size() > batches) {
-    std::future<Hidden> oldest = std::move(sending_.front());
+    std::future<Hidden> oldest = std::move(sending_.front().done);
     sending_.pop_front();
     hidden_.Add(oldest.get());
   }

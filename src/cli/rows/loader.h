@@ -46,6 +46,11 @@ class Loader {
     bool is_idempotent = true;
   };
 
+  struct Sending {
+    std::vector<size_t> key_hashes;
+    std::future<Hidden> done;
+  };
+
   void AddWhole(RowValues row, uint64_t line, size_t bytes, bool is_idempotent);
   void Send();
   void AwaitAllBut(size_t batches);
@@ -57,10 +62,8 @@ class Loader {
   bool reads_back_;
   Batch gathered_;
   Hidden hidden_;
-  // Of the batches under way, if they ascend.
-  std::optional<std::string> highest_key_;
   // Last, as its destructor waits for work that uses the rest.
-  std::deque<std::future<Hidden>> sending_;
+  std::deque<Sending> sending_;
 };
 
 }  // namespace cellar::rows
