@@ -13,6 +13,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from thrift.transport.TTransport import TTransportException
@@ -156,14 +157,16 @@ def record(servers: Sequence[Server], table: str, mix: Mix, seed: int, rounds: i
     def let_clients_work() -> None:
         for ports, server in zip(board.ports, servers, strict=True):
             ports[:] = server.port, server.rest_port
-        goals = [count + CALLS_EACH for count in board.answers]
+        before = list(board.answers)
 
-        def have_worked() -> bool:
+        def have_made(calls: int) -> bool:
             assert all(client.is_alive() for client in clients), "a client has failed"
             assert all(server.running for server in servers), "a server has died by itself"
-            return all(count >= goal for count, goal in zip(board.answers, goals, strict=True))
+            return all(now - then >= calls for now, then in zip(board.answers, before, strict=True))
 
-        wait_until(have_worked, "the clients' calls")
+        # Call by call, so that only a client that is stuck fails the wait, however slow the machine is.
+        for calls in range(1, CALLS_EACH + 1):
+            wait_until(partial(have_made, calls), "an answer for every client")
 
     for client in clients:
         client.start()
