@@ -1,11 +1,15 @@
 #include "service/scanners.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "engine/measured_scanner.h"
 #include "model/filter/filter.h"
 
 namespace cellar {
 namespace {
+
+constexpr int kUsualScannersMax = 16;
 
 size_t EstimatedBytes(const Scan& scan) {
   constexpr size_t kScannerBytes = 1536;
@@ -50,20 +54,22 @@ Scanners::Scanners(Tables& tables, Limits limits)
 
 Scanners::Usage Scanners::usage() {
   const std::lock_guard lock(mutex_);
-  return {entries_.size(), bytes_};
+  return {by_id_.size(), usual_.bytes + surplus_.bytes};
 }
 
-Task<Scanners::Id> Scanners::Open(const TableName& table, Scan scan, std::any style) {
+Task<Scanners::Id> Scanners::Open(const TableName& table, Scan scan, std::any style, std::shared_ptr<Opener> opener) {
   Validate(scan);
   auto entry = std::make_shared<Entry>();
   entry->style = std::move(style);
-  entry->bytes = EstimatedBytes(scan);
+  entry->opener = std::move(opener);
+  // The client holds it too.
+  entry->is_surplus = entry->opener.use_count() > kUsualScannersMax + 1;
+  entry->bytes = entry->scan_bytes = EstimatedBytes(scan);
   if (const size_t most = limits_.memory_bytes / 4; entry->bytes > most) {
     throw Error(Code::kTooLarge, "the scan takes {} bytes to describe, over the limit of {}", entry->bytes, most);
   }
   try {
     entry->scanner = co_await tables_.OpenScanner(table, std::move(scan));
-    entry->bytes += PlaceBytes(entry->scanner.get());
   } catch (const Error& error) {
     entry->failure = Failure(error);
   }
@@ -78,8 +84,9 @@ Scanners::Id Scanners::Add(std::shared_ptr<Entry> entry) {
     entry->id = absl::Uniform<Id>(random_, 1, std::numeric_limits<Id>::max());
   const Id id = entry->id;
   entry->last_used = Clock::now();
-  bytes_ += entry->bytes;
-  by_id_[id] = entries_.insert(entries_.end(), std::move(entry));
+  Group& group = GroupOf(*entry);
+  group.bytes += entry->bytes;
+  by_id_[id] = group.entries.insert(group.entries.end(), std::move(entry));
   Expire(removed);
   return id;
 }
@@ -99,19 +106,12 @@ Task<std::shared_ptr<Scanners::Delivery>> Scanners::FetchToDeliver(Id id, int64_
   const std::shared_ptr<Entry> entry = BeginFetch(id);
   Lease turn(entry->turn);
   co_await turn.WaitFor(1);
-  const size_t old_place_bytes = PlaceBytes(entry->scanner.get());
   try {
     if (!entry->failure) co_await entry->scanner->Fetch(count, sink);
   } catch (const Error& error) {
     entry->failure = Failure(error);
   } catch (const std::exception& error) {
     entry->failure = Failure(Code::kInternal, error.what());
-  }
-  {
-    const size_t growth = PlaceBytes(entry->scanner.get()) - old_place_bytes;
-    const std::lock_guard lock(mutex_);
-    entry->bytes += growth;
-    if (const auto open = by_id_.find(id); open != by_id_.end() && *open->second == entry) bytes_ += growth;
   }
   EndFetch(*entry);
   if (entry->failure) {
@@ -132,11 +132,17 @@ std::shared_ptr<Scanners::Entry> Scanners::BeginFetch(Id id) {
 }
 
 void Scanners::EndFetch(Entry& entry) {
+  const size_t bytes = entry.scan_bytes + PlaceBytes(entry.scanner.get());
+  Entries removed;
   const std::lock_guard lock(mutex_);
   --entry.fetches;
   entry.last_used = Clock::now();
-  if (const auto open = by_id_.find(entry.id); open != by_id_.end())
-    entries_.splice(entries_.end(), entries_, open->second);
+  const auto open = by_id_.find(entry.id);
+  if (open == by_id_.end() || open->second->get() != &entry) return;
+  Group& group = GroupOf(entry);
+  group.entries.splice(group.entries.end(), group.entries, open->second);
+  group.bytes += bytes - std::exchange(entry.bytes, bytes);
+  Expire(removed);
 }
 
 bool Scanners::Close(Id id) {
@@ -156,18 +162,32 @@ Scanners::Entries::iterator Scanners::Find(Id id) {
 }
 
 void Scanners::Remove(Entries::iterator entry, Entries& removed) {
-  bytes_ -= (*entry)->bytes;
+  Group& group = GroupOf(**entry);
+  group.bytes -= (*entry)->bytes;
   by_id_.erase((*entry)->id);
-  removed.splice(removed.end(), entries_, entry);
+  removed.splice(removed.end(), group.entries, entry);
+}
+
+Scanners::Entries::iterator Scanners::Group::Idlest() {
+  return std::ranges::find(entries, 0, [](const std::shared_ptr<Entry>& entry) { return entry->fetches; });
 }
 
 void Scanners::Expire(Entries& removed) {
   const Clock::time_point idle_since = Clock::now() - limits_.idle_time;
-  for (auto next = entries_.begin(); next != entries_.end();) {
-    const auto entry = next++;
-    if ((*entry)->fetches > 0) continue;
-    if (bytes_ <= limits_.memory_bytes && (*entry)->last_used > idle_since) return;
-    Remove(entry, removed);
+  while (true) {
+    const auto usual = usual_.Idlest();
+    const auto surplus = surplus_.Idlest();
+    const bool has_usual = usual != usual_.entries.end();
+    const bool has_surplus = surplus != surplus_.entries.end();
+    if (!has_usual && !has_surplus) return;
+    const auto idlest = !has_usual || (has_surplus && (*surplus)->last_used < (*usual)->last_used) ? surplus : usual;
+    if ((*idlest)->last_used <= idle_since) {
+      Remove(idlest, removed);
+    } else if (usual_.bytes + surplus_.bytes > limits_.memory_bytes) {
+      Remove(has_surplus && surplus_.bytes > limits_.memory_bytes / 2 ? surplus : idlest, removed);
+    } else {
+      return;
+    }
   }
 }
 

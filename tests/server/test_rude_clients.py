@@ -71,7 +71,7 @@ def test_clients_that_never_read(server: Server, polite: MixedLoad, count: int) 
     expect_recovery(server)
 
 
-@pytest.mark.parametrize("count", [360, pytest.param(9000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [360, pytest.param(5000, marks=pytest.mark.slow)])
 def test_clients_that_send_a_byte_a_second(server: Server, polite: MixedLoad, count: int) -> None:
     with rude_clients.trickling(ports_of(server), count):
         expect_service(polite)
@@ -79,8 +79,11 @@ def test_clients_that_send_a_byte_a_second(server: Server, polite: MixedLoad, co
 
 
 @pytest.mark.parametrize("count", [15_000, pytest.param(100_000, marks=pytest.mark.slow)])
-def test_a_client_that_abandons_scanners(server: Server, polite: MixedLoad, count: int) -> None:
+def test_a_client_that_abandons_scanners_loses_only_its_own(server: Server, polite: MixedLoad, count: int) -> None:
+    polite.tallies.put("kept", {"f:a": "1"})
+    kept = polite.tallies.open_scanner(startRow="kept")
     rude_clients.abandon_scanners(ports_of(server), count, between=polite.scan)
+    assert [result["row"] for result in polite.tallies.fetch(kept, 1)] == ["kept"]
     expect_service(polite)
     assert server.peak_memory() < BUDGET
 

@@ -108,8 +108,9 @@ struct GuardedScanners::Owned {
 
 Task<Scanners::Id> GuardedScanners::Open(const TableName& table, Scan scan, std::any style) {
   caller_.Require(Rights::kRead, table);
+  if (!opener_) opener_ = std::make_shared<Scanners::Opener>();
   return scanners_.Open(table, std::move(scan),
-                        std::make_shared<const Owned>(Owned{caller_.user().name, table, std::move(style)}));
+                        std::make_shared<const Owned>(Owned{caller_.user().name, table, std::move(style)}), opener_);
 }
 
 std::shared_ptr<const GuardedScanners::Owned> GuardedScanners::Find(Scanners::Id id) {

@@ -51,6 +51,7 @@ class GuardedScanners {
 
   Scanners& scanners_;
   Caller& caller_;
+  std::shared_ptr<Scanners::Opener> opener_;
 };
 
 }  // namespace cellar
