@@ -49,7 +49,7 @@ struct MemoryPlan {
   size_t pool_threads = std::clamp<size_t>(total / (32 * kMiB), 4, 64);
   // For each peer.
   size_t backlog = std::min(total / 128, 32 * kMiB);
-  size_t connections_max = total / (12 * kKiB);
+  size_t connections_max = total / (24 * kKiB);
   size_t tls_connections_max = total / (64 * kKiB);
 };
 
