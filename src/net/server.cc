@@ -12,6 +12,7 @@
 #include "base/file_limit.h"
 #include "monitor/port.h"
 #include "net/internal/event_loop.h"
+#include "net/taking_turns.h"
 
 namespace cellar::net {
 namespace {
@@ -54,6 +55,9 @@ class Server::Impl {
   }
 
   Address Listen(monitor::Port& port, const Address& address, Handler handler) {
+    handler.serve = [serve = std::move(handler.serve)](Connection& connection, LoginWatch& login) {
+      return ServeTakingTurns(connection, login, serve);
+    };
     try {
       listeners_.push_back(
           {tcp::acceptor(context_, EndpointOf(address)), asio::steady_timer(context_), port, std::move(handler)});

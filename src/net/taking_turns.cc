@@ -1,0 +1,100 @@
+#include "net/taking_turns.h"
+
+#include <deque>
+
+#include "base/bytes.h"
+#include "base/yield.h"
+
+namespace cellar::net {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kLineTime(1);
+constexpr size_t kTurnBytes = 32 * kKiB;
+
+// One for each network thread.
+class Line {
+ public:
+  void Join(std::coroutine_handle<> task) {
+    waiting_.push_back(task);
+    if (!is_moving_) Move();
+  }
+
+ private:
+  Detached Move() {
+    is_moving_ = true;
+    while (!waiting_.empty()) {
+      co_await Yield();
+      for (const auto end = Clock::now() + kLineTime; !waiting_.empty() && Clock::now() < end;) {
+        const std::coroutine_handle<> task = waiting_.front();
+        waiting_.pop_front();
+        task.resume();
+      }
+    }
+    is_moving_ = false;
+  }
+
+  std::deque<std::coroutine_handle<>> waiting_;
+  bool is_moving_ = false;
+};
+
+struct Turn : std::suspend_always {
+  static void await_suspend(std::coroutine_handle<> task) {
+    thread_local Line line;
+    line.Join(task);
+  }
+};
+
+Task<> AfterTurn(Task<> next) {
+  co_await Turn();
+  co_await std::move(next);
+}
+
+class TurnTaker final : public Connection {
+ public:
+  explicit TurnTaker(Connection& inner) : inner_(inner) {}
+
+  void Consume(size_t bytes) override {
+    moved_bytes_ += bytes;
+    inner_.Consume(bytes);
+  }
+  Task<> Receive() override { return InTurn(inner_.Receive()); }
+  Task<> Flush(std::string_view head) override { return InTurn(inner_.Flush(head)); }
+  Task<bool> AwaitRequest() override {
+    moved_bytes_ = 0;
+    return inner_.AwaitRequest();
+  }
+
+  [[nodiscard]] std::string_view input() const override { return inner_.input(); }
+  [[nodiscard]] bool takes_requests() const override { return inner_.takes_requests(); }
+  Spool& output() override { return inner_.output(); }
+  bool IsAbandoned() override { return inner_.IsAbandoned(); }
+  [[nodiscard]] bool can_start_tls() const override { return inner_.can_start_tls(); }
+  Task<> StartTls() override { return inner_.StartTls(); }
+  [[nodiscard]] const Channel& channel() const override { return inner_.channel(); }
+  [[nodiscard]] Address local_address() const override { return inner_.local_address(); }
+  [[nodiscard]] monitor::Client& client() const override { return inner_.client(); }
+  [[nodiscard]] const Resources& resources() const override { return inner_.resources(); }
+
+ private:
+  // `step` has not started. The output that it sends counts towards the next turn, so one large reply never waits.
+  Task<> InTurn(Task<> step) {
+    const bool is_due = moved_bytes_ >= kTurnBytes;
+    moved_bytes_ = (is_due ? 0 : moved_bytes_) + inner_.output().size();
+    return is_due ? AfterTurn(std::move(step)) : std::move(step);
+  }
+
+  Connection& inner_;
+  size_t moved_bytes_ = 0;
+};
+
+}  // namespace
+
+Task<> ServeTakingTurns(Connection& connection, LoginWatch& login, const decltype(Handler::serve)& serve) {
+  TurnTaker taker(connection);
+  co_await Turn();
+  co_await serve(taker, login);
+}
+
+}  // namespace cellar::net
