@@ -16,8 +16,10 @@ from bench.workloads import Protocol
 
 # A cost in proportion to the size grows tenfold. Caches that stop fitting, and deeper trees, account for less.
 GROWTH_MAX = 4
-# For a job that is too short to compare: a flush, or the replay of a log, may or may not fall in it.
+# For a job that is too short to compare: a flush may or may not fall in it.
 SLACK_SECONDS = 0.15
+# The log that a restart replays is anything from empty to as large as the memtables.
+RESTART_SLACK_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ def measure(binary: Path, directory: Path, jobs: Sequence[Job]) -> list[Cost]:
 
 
 def verdict(small: Cost, large: Cost) -> str:
-    if large.seconds > small.seconds * large.job.units / small.job.units * GROWTH_MAX + SLACK_SECONDS:
+    slack = SLACK_SECONDS if large.job.run else RESTART_SLACK_SECONDS
+    if large.seconds > small.seconds * large.job.units / small.job.units * GROWTH_MAX + slack:
         return "too slow"
     return "over the budget" if large.peak_mib > MEMORY_BYTES >> 20 else "ok"
 

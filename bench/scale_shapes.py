@@ -158,13 +158,14 @@ def versions(size: int, kept: int = FOREVER) -> list[Job]:
 
 def queue(size: int, has_open_scanner: bool = False) -> list[Job]:
     """Its consumer looks for the head from the table's start each time."""
+    scanners = []
 
     def write(server: Thrift) -> None:
         server.create(TABLE)
         for batch in batches(0, size + 1):
             server.put(TABLE, [row(key(at), [cell(b"v", key(at))]) for at in batch])
         if has_open_scanner:
-            server.open_scanner(TABLE)
+            scanners.append(server.open_scanner(TABLE))
 
     def consume(server: Thrift) -> None:
         for batch in batches(0, size):
@@ -175,12 +176,16 @@ def queue(size: int, has_open_scanner: bool = False) -> list[Job]:
         for at in sample(size):
             require(server.get(TABLE, row(key(at))))
 
+    def release(server: Thrift) -> None:
+        server.call("closeScanner", number(I32, 1, scanners.pop()))
+
     return [
         Job("write", size, write),
         Job("scan the head and delete", size, consume),
         first_scans("scan the first row left", key(size)),
         first_scans("scan the last row", key(size), number(BOOL, SCAN_REVERSED, True)),
         Job("get a deleted row", CALLS, read),
+        *([Job("close the scanner, which frees the rows", size, release)] if has_open_scanner else []),
         *ending(size),
     ]
 
