@@ -71,7 +71,7 @@ part_power_cuts() { CELLAR_POWER_CUTS=1000 build/cellar_tests --gtest_filter='Po
 part kills 3 "200 SIGKILLs under load"
 part_kills() { pytest -m slow tests/server/test_kills.py; }
 
-part damage 3 "each file of a store and of a backup, damaged in 50 places in each of three ways"
+part damage 4 "each file of a store and of a backup, damaged in 50 places in each of three ways"
 part_damage() { CELLAR_DAMAGES=50 build/cellar_tests --gtest_filter='Damage.*'; }
 
 # A part that takes this many times its usual length is stopped, and fails.

@@ -133,7 +133,7 @@ class Life {
 
   bool Start() {
     const bool is_first = !std::filesystem::exists(options_.directory / "store" / "CURRENT");
-    if (Below(is_first ? 2 : 3) == 0) disk_.Schedule(Fault::kDead, "", UpTo(is_first ? 70 : 30));
+    if (Below(is_first ? 2 : 3) == 0) disk_.Schedule(Fault::kDead, "", UpTo(is_first ? 80 : 30));
     try {
       node_.emplace(options_, pool_);
     } catch (const Error& error) {
@@ -275,6 +275,22 @@ TEST(PowerCuts, LoseNothingAcknowledgedOrReadAndTearNothing) {
     ASSERT_FALSE(HasFailure()) << "seed " << seed << ", after " << fmt::format("{}", tally);
   }
   fmt::print("{}\n", tally);
+}
+
+TEST(PowerCuts, SpareADirectoryWhoseFirstStartWasKilled) {
+  ThreadPool pool(1, "test-pool");
+  for (int operation = 1; operation <= 40; ++operation) {
+    const TemporaryDirectory root;
+    FragileDisk disk(root.path(), operation);
+    const embedded::Options options{.directory = root.path() + "/a/b/c/data", .file_system = disk.file_system()};
+    const auto start = [&] { return RunBlocking(embedded::EmbeddedEngine(options, pool).ClusterId()); };
+    disk.Schedule(Fault::kDead, "", operation);
+    FailureOf(start);
+    disk.Mend();
+    const std::string id = start();
+    disk.LosePower();
+    EXPECT_EQ(start(), id) << "killed at operation " << operation;
+  }
 }
 
 }  // namespace

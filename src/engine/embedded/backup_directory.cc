@@ -54,7 +54,7 @@ Backup BackupOf(const rocksdb::BackupInfo& info) {
 
 BackupDirectory::BackupDirectory(fs::path path, Access access) : path_(std::move(path)) {
   const std::string name = Quoted(path_.native());
-  if (access == Access::kCreate) CreatePrivateDirectory(*rocksdb::FileSystem::Default(), path_);
+  if (access == Access::kCreate) CreatePrivateDirectory(path_);
   if (access != Access::kList) {
     std::optional<FileDescriptor> locked =
         TryLockDirectory(path_, access == Access::kRead ? Sharing::kShared : Sharing::kExclusive);

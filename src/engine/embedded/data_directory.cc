@@ -16,8 +16,8 @@ constexpr const char* kUnfinishedFormatFile = "FORMAT.new";
 constexpr const char* kRestoringFormatFile = "FORMAT.restoring";
 constexpr const char* kFormatLabel = "cellar-format";
 
-FileDescriptor Claim(rocksdb::FileSystem& disk, const fs::path& path) {
-  CreatePrivateDirectory(disk, path);
+FileDescriptor Claim(const fs::path& path) {
+  CreatePrivateDirectory(path);
   std::optional<FileDescriptor> locked = TryLockDirectory(path, Sharing::kExclusive);
   if (!locked) {
     throw Error(Code::kRefused, "data directory {} is in use by another Cellar server or command",
@@ -49,7 +49,7 @@ void Fill(rocksdb::FileSystem& disk, const fs::path& path, const char* unfinishe
 
 }  // namespace
 
-DataDirectory::DataDirectory(const Options& options) : locked_(Claim(*DiskOf(options), options.directory)) {
+DataDirectory::DataDirectory(const Options& options) : locked_(Claim(options.directory)) {
   const fs::path& path = options.directory;
   if (fs::exists(path / kFormatFile)) {
     CheckFormat(path);
@@ -71,7 +71,7 @@ void DataDirectory::RequireExisting(const fs::path& path) {
 
 void DataDirectory::Restore(const fs::path& path, const std::function<void()>& fill) {
   const std::shared_ptr<rocksdb::FileSystem> disk = rocksdb::FileSystem::Default();
-  const FileDescriptor locked = Claim(*disk, path);
+  const FileDescriptor locked = Claim(path);
   const bool was_interrupted =
       fs::exists(path / kRestoringFormatFile) && HoldsOnly(path, {kRestoringFormatFile, "store", "SYNCED"});
   if (!was_interrupted && !HoldsOnly(path, {})) {

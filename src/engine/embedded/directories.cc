@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "base/error.h"
 
@@ -23,15 +23,10 @@ void Require(const rocksdb::IOStatus& status, const fs::path& path) {
 
 }  // namespace
 
-void CreatePrivateDirectory(rocksdb::FileSystem& disk, const fs::path& path) {
+void CreatePrivateDirectory(const fs::path& path) {
   std::error_code failure;
-  std::vector<fs::path> missing;
-  for (fs::path each = path; each.has_relative_path() && !fs::exists(each, failure); each = each.parent_path()) {
-    missing.push_back(each);
-  }
   if (fs::create_directories(path, failure)) fs::permissions(path, fs::perms::owner_all);
   if (failure) throw Error(Code::kRefused, "cannot create {}: {}", Quoted(path.native()), failure.message());
-  for (const fs::path& created : missing) SyncDirectory(disk, created);
 }
 
 std::optional<FileDescriptor> TryLockDirectory(const fs::path& path, Sharing sharing) {
@@ -61,9 +56,14 @@ void RenameDurably(rocksdb::FileSystem& disk, const fs::path& from, const fs::pa
 }
 
 void SyncDirectory(rocksdb::FileSystem& disk, const fs::path& path) {
-  for (const fs::path& directory : {path, path / ".."}) {
+  struct stat here{};
+  Require(::stat(path.c_str(), &here) == 0, path);
+  for (fs::path directory = path;; directory /= "..") {
     // A parent may be closed to us.
     if (::access(directory.c_str(), R_OK) == 0) Require(SyncEntries(disk, directory), directory);
+    const struct stat below = here;
+    const bool has_parent = ::stat((directory / "..").c_str(), &here) == 0 && here.st_ino != below.st_ino;
+    if (!has_parent || here.st_dev != below.st_dev) return;
   }
 }
 

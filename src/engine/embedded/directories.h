@@ -19,7 +19,7 @@ inline std::shared_ptr<rocksdb::FileSystem> DiskOf(const Options& options) {
 }
 
 // Does nothing if it exists. Only its owner can read a new one.
-void CreatePrivateDirectory(rocksdb::FileSystem& disk, const std::filesystem::path& path);
+void CreatePrivateDirectory(const std::filesystem::path& path);
 
 enum class Sharing : uint8_t { kExclusive, kShared };
 
@@ -31,7 +31,7 @@ bool HoldsOnly(const std::filesystem::path& directory, std::initializer_list<std
 // Replaces the file's contents, and syncs them and its name.
 void WriteDurably(rocksdb::FileSystem& disk, const std::filesystem::path& path, std::string_view text);
 void RenameDurably(rocksdb::FileSystem& disk, const std::filesystem::path& from, const std::filesystem::path& to);
-// Syncs its entries, and its own in its parent.
+// Syncs its entries, and the way to it on its file system: a start that was killed may have made any part of that.
 void SyncDirectory(rocksdb::FileSystem& disk, const std::filesystem::path& path);
 // The first of those, without throwing.
 rocksdb::IOStatus SyncEntries(rocksdb::FileSystem& disk, const std::filesystem::path& directory);
