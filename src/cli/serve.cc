@@ -1,12 +1,14 @@
 #include "cli/serve.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <fcntl.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
 
+#include "base/file_descriptor.h"
 #include "cli/announce.h"
 #include "cli/backup_commands.h"
 #include "cli/site_thread.h"
@@ -59,6 +61,10 @@ size_t RaiseFileLimit() {
   ::getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
+  // Each time the kernel doubles its table of descriptors, every thread that opens one waits tens of milliseconds.
+  constexpr rlim_t kPresizedMax = 65536;
+  const FileDescriptor last(
+      ::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, static_cast<int>(std::min(limit.rlim_cur, kPresizedMax) - 1)));
   // The rest are for the store's files and the spools.
   return limit.rlim_cur / 4 * 3;
 }
