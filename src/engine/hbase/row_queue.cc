@@ -42,6 +42,13 @@ bool MayGoDirectly(const PendingWrite& pending) {
          !(pending.traits.frees_tested_column && pending.write.condition->op == CompareOp::kEqual);
 }
 
+// Its client may go on through another gateway, which knows nothing of the rest. A backdated delete has had it.
+bool AnswersAfterRest(const WriteGroup& group, bool was_rewritten) {
+  const PendingWrite& done = *group.members.front();
+  const bool was_backdated = was_rewritten && done.traits.frees_tested_column;
+  return done.traits.deletes && done.result.applied && !was_backdated && !group.table.name.is_internal();
+}
+
 // A family can be written before the schema is next read, and a delete of the row must not miss it.
 void LearnFamilies(const RowWrite& write, std::vector<std::string>& families) {
   const auto learn = [&families](const std::string& family) {
@@ -139,10 +146,7 @@ Task<> RowQueue::WriteNext() {
     for (PendingWrite* member : members) member->is_alone |= outcome == Rewritten::kNotTogether;
     waiting_.insert(waiting_.begin(), members.begin(), members.end());
   } else {
-    // The client may go on through another gateway, which knows nothing of this rest. A backdated delete has had it.
-    const bool was_backdated = plan.is_rewrite && first.frees_tested_column;
-    if (first.deletes && !is_internal && !was_backdated && members.front()->result.applied)
-      co_await cluster_.loop().SleepUntil(delete_passed_at_);
+    if (AnswersAfterRest(group, plan.is_rewrite)) co_await cluster_.loop().SleepUntil(delete_passed_at_);
     for (PendingWrite* member : members) {
       const bool has_written = member->result.applied && !member->result.replayed;
       if (has_written && table_->takes_tokens && !is_internal) LearnFamilies(member->write, table_->families);
