@@ -132,6 +132,8 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
   }
 
   void on_field_impl(http::field /*field*/, Text name, Text value, error_code& failure) override {
+    // A trailer is no header: it comes after the head has been checked, here and by any proxy.
+    if (is_header_done()) return;
     if (headers.size() == kHeadersMax) failure = http::error::header_limit;
     absl::AsciiStrToLower(&headers.emplace_back(name, value).first);
   }

@@ -1,11 +1,13 @@
 """Objects: conditions, limits and restarts."""
 
 import random
+import socket
 
 import pytest
 
 from support.client import unique_name
-from support.process import MIB, Launch, Server
+from support.process import HOST, MIB, Launch, Server
+from support.raw import http_head
 from support.riak import Riak, create_type
 from support.waiting import in_parallel
 
@@ -209,3 +211,12 @@ def test_everything_outlasts_a_crash(launch: Launch) -> None:
         riak.put(f"{bucket}/keys/k", "three", x_riak_vclock=vclock).expect(204)
         values = [riak.get(f"{bucket}/keys/k?vtag={tag}").body for tag in vtags(riak, f"{bucket}/keys/k")]
         assert values == [b"two", b"three"]
+
+
+def test_a_trailer_is_not_taken_for_a_header(riak: Riak, riak_server: Server, key: str) -> None:
+    head = http_head("Content-Type: text/plain", "Transfer-Encoding: chunked", method="PUT", path=key)
+    with socket.create_connection((HOST, riak_server.riak_http_port)) as connection:
+        connection.sendall(head + b"1\r\nv\r\n0\r\nX-Riak-Meta-Late: 1\r\nIf-Match: none\r\n\r\n")
+        assert connection.makefile("rb").readline().startswith(b"HTTP/1.1 204")
+    reply = riak.get(key).expect(200)
+    assert (reply.body, reply.headers["X-Riak-Meta-Late"]) == (b"v", None)

@@ -231,7 +231,8 @@ DataTypes::Request Parse(simdjson::dom::parser& parser, Kind kind, std::string_v
 }  // namespace
 
 DataTypes::Request ParseUpdate(Kind kind, std::string_view json) {
-  json = WithoutByteOrderMark(json);
+  // An empty body may have a null pointer, which simdjson would pass to memcpy.
+  json = json.empty() ? "" : WithoutByteOrderMark(json);
   // A parser keeps its buffers, which saves most of the cost of a small body.
   thread_local simdjson::dom::parser kept;
   if (json.size() <= 16 * kKiB) return Parse(kept, kind, json);
