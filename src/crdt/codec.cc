@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "crdt/totals.h"
 #include "stored.pb.h"
 
 namespace cellar::crdt {
@@ -35,7 +36,7 @@ void Store(const std::vector<Item>& items, Repeated<stored::Item>& out) {
     Store(item.dot, added);
     added.set_run(item.run);
     added.set_total(static_cast<int64_t>(item.total));
-    added.set_total_high(static_cast<int64_t>((item.total - added.total()) >> 64));
+    added.set_total_high(static_cast<int64_t>(WrappingDifference(item.total, added.total()) >> 64));
     added.set_time(item.stamp.time);
     added.set_site(item.stamp.site);
     if (!item.bytes.empty()) added.set_bytes(item.bytes);
@@ -64,7 +65,7 @@ std::vector<Item> Load(const Repeated<stored::Item>& items) {
   for (const stored::Item& item : items) {
     loaded.push_back({LoadDot(item),
                       item.run(),
-                      item.total() + (item.total_high() * kHighUnit),
+                      WrappingSum(item.total(), item.total_high() * kHighUnit),
                       {item.time(), item.site()},
                       item.bytes()});
   }

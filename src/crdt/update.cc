@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "crdt/path.h"
+#include "crdt/totals.h"
 #include "crdt/value.h"
 #include "model/limits.h"
 
@@ -30,11 +31,12 @@ Item& Accumulator(Edit& edit, Entry& entry) {
 
 void Count(Edit& edit, Entry& entry, Total amount) {
   const Total before = CounterValue(entry);
-  const Total after = before + amount;
+  const Total after = WrappingSum(before, amount);
   if (!FitsInt64(after) && amount != 0 && (after > 0) == (amount > 0)) {
     throw Error(Code::kRefused, "adding {} to a counter at {} would overflow 64 bits", amount, before);
   }
-  Accumulator(edit, entry).total += amount;
+  Total& own = Accumulator(edit, entry).total;
+  own = WrappingSum(own, amount);
 }
 
 // What has arrived before its clock stays, as other sites take this write for concurrent with it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "crdt/totals.h"
 
 namespace cellar::crdt {
 
@@ -11,7 +12,7 @@ Total CounterValue(const Entry& entry) {
   for (const Item& item : entry.items) {
     if (!item.accumulates()) continue;
     const Item* deduction = entry.DeductionFrom(item);
-    total += item.total - (deduction ? deduction->total : 0);
+    total = WrappingSum(total, WrappingDifference(item.total, deduction ? deduction->total : 0));
   }
   return total;
 }

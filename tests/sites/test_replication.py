@@ -113,6 +113,8 @@ def test_a_type_with_two_datatypes_is_reported_and_holds_up_nothing_else(pair):
     between.is_cut = True
     create_type(eu.server, "t", datatype="set")
     create_type(us.server, "t", datatype="counter")
+    # As a client does that writes back the properties that it has read. A bucket's are shared all the same.
+    eu.send("PUT", f"/types/t/buckets/{eu.bucket}/props", {"props": {"datatype": "set", "n_val": 7}}).expect(204)
     eu.update("t/k", add="x")
     us.update("t/k", increment=1)
     between.is_cut = False
@@ -120,6 +122,7 @@ def test_a_type_with_two_datatypes_is_reported_and_holds_up_nothing_else(pair):
         wait_until(lambda: "another datatype" in (each.peers(other.name)[0]["problem"] or ""), "the problem")  # noqa: B023
     eu.update("sets/k", add="x")
     us.await_value("sets/k", ["x"])
+    wait_until(lambda: b'"n_val":7' in us.send("GET", f"/types/t/buckets/{us.bucket}/props").body, "the properties")
     assert (eu.value("t/k"), us.value("t/k")) == (["x"], 1)
 
 

@@ -14,6 +14,7 @@
 #include "crdt/sketch.h"
 #include "model/limits.h"
 #include "service/keys/key_name.h"
+#include "service/keys/stored_props.h"
 
 namespace cellar {
 namespace {
@@ -227,6 +228,15 @@ JsonProps CheckedChoices(std::string_view type, const JsonProps& chosen) {
   JsonProps read = ReadEach(chosen);
   CheckTogether(PropsOfType(type, read));
   return read;
+}
+
+void ValidateChosenProps(const JsonProps& chosen) {
+  for (const Property& property : kProperties) {
+    const json::value* const value = chosen.if_contains(property.name);
+    if (value && property.read(property.name, *value) != *value) {
+      throw Error(Code::kInvalidArgument, "property {} is not in its stored form", property.name);
+    }
+  }
 }
 
 JsonProps ParseProps(std::string_view body) {

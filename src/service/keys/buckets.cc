@@ -14,6 +14,7 @@
 #include "base/ordered_bytes.h"
 #include "crdt/codec.h"
 #include "crdt/update.h"
+#include "service/keys/stored_props.h"
 
 // The properties chosen for a type or bucket are a register that holds JSON, so they reach other sites as keys do. It
 // is a key of the type with no name, in the first shard. This is stored: never change it.
@@ -60,6 +61,19 @@ JsonProps ChosenForType(std::string_view type, std::optional<JsonProps> stored) 
 }
 
 void ValidateTypeName(std::string_view type) { Validate(BucketName{std::string(type), "any"}); }
+
+void ValidateNewTypeName(std::string_view type) {
+  ValidateTypeName(type);
+  if (!std::ranges::all_of(type, absl::ascii_isgraph)) {
+    throw Error(Code::kInvalidArgument, "the name {} must be printable ASCII, without spaces", Quoted(type));
+  }
+}
+
+// A bucket can name only its type's datatype, but it may have done so at a site where the type has another.
+void OverlayBucket(JsonProps& of_type, JsonProps chosen) {
+  chosen.erase("datatype");
+  Overlay(of_type, chosen);
+}
 
 // Unique in the process, so that no two instances share cached properties.
 uint64_t NextGeneration() {
@@ -108,7 +122,9 @@ thread_local PropsCache cache;
 class TypeSink final : public RowSink {
  public:
   void BeginRow(std::string_view key) override { type_ = key.substr(TypeRow({}).size()); }
-  void AddCell(const CellView& cell) override { types[type_] = ChosenIn(crdt::DecodeHead(cell.value).root()).value(); }
+  void AddCell(const CellView& cell) override {
+    if (const auto chosen = ChosenIn(crdt::DecodeHead(cell.value).root())) types[type_] = *chosen;
+  }
   void EndRow(bool /*more*/) override {}
 
   std::map<std::string, JsonProps, std::less<>> types = BuiltInTypes();
@@ -122,6 +138,20 @@ class TypeSink final : public RowSink {
 Buckets::Buckets(KeyStore& store) : store_(store), generation_(NextGeneration()) {}
 
 bool Buckets::HoldsProps(std::string_view row) { return row.starts_with(TypePrefix(0, {})); }
+
+void ValidateStoredProps(std::string_view row, std::string_view value) {
+  json::error_code failure;
+  json::value chosen = json::parse(value, failure);
+  if (!chosen.is_object()) throw Error(Code::kInvalidArgument, "the properties are not a JSON object");
+  ValidateChosenProps(chosen.get_object());
+  if (!row.starts_with(TypeRow({}))) return;
+  const std::string_view type = row.substr(TypeRow({}).size());
+  ValidateNewTypeName(type);
+  const auto built_in = BuiltInTypes().find(type);
+  if (built_in != BuiltInTypes().end() && JsonProps(built_in->second)["datatype"] != chosen.get_object()["datatype"]) {
+    throw Error(Code::kInvalidArgument, "the datatype of a built-in bucket type cannot change");
+  }
+}
 
 std::string Buckets::TypeRowOf(std::string_view row) { return TypeRow(KeyOfRow(row).bucket.type); }
 
@@ -170,7 +200,7 @@ Task<JsonProps> Buckets::Describe(const BucketName& bucket) {
   JsonProps all = co_await DescribeType(bucket.type);
   const std::string row = BucketRow(bucket);
   const Chosen chosen = co_await Load(row);
-  if (chosen) Overlay(all, *chosen);
+  if (chosen) OverlayBucket(all, *chosen);
   all["name"] = bucket.name;
   co_return all;
 }
@@ -201,7 +231,7 @@ Task<> Buckets::Change(const BucketName& bucket, const JsonProps& changes) {
   const std::function<JsonProps(Chosen)> edit = [&](Chosen stored) {
     JsonProps chosen = std::move(stored).value_or(JsonProps());
     JsonProps all = of_type;
-    Overlay(all, chosen);
+    OverlayBucket(all, chosen);
     Overlay(chosen, CheckedChanges(all, changes));
     return chosen;
   };
@@ -231,10 +261,7 @@ Task<> Buckets::Reset(const BucketName& bucket) {
 }
 
 Task<> Buckets::CreateType(std::string_view type, const JsonProps& chosen) {
-  ValidateTypeName(type);
-  if (!std::ranges::all_of(type, absl::ascii_isgraph)) {
-    throw Error(Code::kInvalidArgument, "the name {} must be printable ASCII, without spaces", Quoted(type));
-  }
+  ValidateNewTypeName(type);
   const std::function<JsonProps(Chosen)> edit = [&](const Chosen& stored) {
     if (stored || BuiltInTypes().contains(type)) {
       throw Error(Code::kNamespaceExists, "bucket type {} already exists", Quoted(type));

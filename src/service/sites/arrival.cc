@@ -6,7 +6,7 @@
 #include "crdt/codec.h"
 #include "crdt/object.h"
 #include "crdt/path.h"
-#include "model/limits.h"
+#include "service/sites/key_checks.h"
 #include "service/sites/row_reads.h"
 
 namespace cellar::sites {
@@ -14,20 +14,6 @@ namespace {
 
 // Of its own, which this site expects to find in a range beyond what the range names.
 constexpr size_t kSpareEntries = 16;
-
-void Validate(const crdt::Delta& delta) {
-  for (const auto& [path, entry] : delta.entries) {
-    for (std::string_view rest = path; !rest.empty();) crdt::TakeSegment(rest);
-    const auto is_impossible = [&path](const crdt::Item& item) {
-      const size_t bytes = path.empty() ? ValueBytesOf(item) : 0;
-      return bytes > kValueBytesMax || (!HasPieces(item) && bytes > item.bytes.size());
-    };
-    if (path.size() > kQualifierBytesMax || std::ranges::any_of(entry.items, is_impossible) ||
-        !std::ranges::is_sorted(entry.items, {}, &crdt::Item::dot) || !std::ranges::is_sorted(entry.vetoes)) {
-      throw Error(Code::kInvalidArgument, "an entry of the key is malformed");
-    }
-  }
-}
 
 ColumnSet ColumnsFor(const crdt::Delta& delta) {
   ColumnSet columns = KeyStore::HeadColumn();
@@ -80,8 +66,7 @@ Arrival::Arrival(const Context& context, uint64_t from, const pb::Key& key, pb::
       delta_(crdt::DecodeDelta(key.delta())),
       reached_(key.has_reached() ? crdt::DecodeClock(key.reached()) : delta_.clock),
       is_object_(key.datatype() == 0 && !Buckets::HoldsProps(key.row())) {
-  ValidateRowKey(key.row());
-  Validate(delta_);
+  ValidateArrived(key, delta_);
   if (!is_object_) return;
   for (const crdt::Item& sibling : RootOf(delta_).items) {
     Description description = Description::Of(sibling);
