@@ -188,7 +188,8 @@ void RegionScan::RewindTo(const std::optional<std::string>& row) {
   cut_row_.reset();
   ranges_done_ =
       std::ranges::find_if(ranges_, [&row](const KeyRange& range) { return Contains(range, *row); }) - ranges_.begin();
-  left_ = ranges_.at(ranges_done_);
+  if (ranges_done_ == ranges_.size()) ThrowMalformedReply("a row");
+  left_ = ranges_[ranges_done_];
   if (scan_.reversed()) {
     left_.high = *row + '\0';
   } else {

@@ -32,6 +32,11 @@ constexpr Clock::duration kConnectTimeout = 5s;
 constexpr Clock::duration kCallTimeout = 20s;
 constexpr Clock::duration kExpiryInterval = 100ms;
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): its bytes stay untouched until they arrive.
+using Frame = std::shared_ptr<char[]>;
+Frame NewFrame(size_t size) { return std::make_unique_for_overwrite<char[]>(size); }
+// NOLINTEND(modernize-avoid-c-arrays)
+
 void AppendDelimited(std::string& out, const Message& message) {
   std::array<uint8_t, 5> varint{};
   uint8_t* const end = CodedOutputStream::WriteVarint32ToArray(message.ByteSizeLong(), varint.data());
@@ -149,16 +154,18 @@ Task<> RpcConnection::Receive() {
     const size_t size = ReadBigEndian<uint32_t>(unread);
     if (size > kFrameBytesMax) ThrowMalformedReply("a reply");
     unread.remove_prefix(sizeof(uint32_t));
-    // NOLINTNEXTLINE(modernize-avoid-c-arrays): its bytes stay untouched until they arrive.
-    const std::shared_ptr<char[]> frame = std::make_unique_for_overwrite<char[]>(size);
-    const std::span<char> whole(frame.get(), size);
-    const size_t copied = unread.copy(frame.get(), size);
+    const Frame first = NewFrame(std::min(size, kReadBytes));
+    const std::span<char> start(first.get(), std::min(size, kReadBytes));
+    const size_t copied = unread.copy(start.data(), start.size());
     unread.remove_prefix(copied);
-    const std::span<char> start = whole.first(std::min(size, kReadBytes));
     if (copied < start.size()) co_await Fill(start.subspan(copied));
+    // A length counts only once the frame has begun as the reply to a call that allows it.
     const bool is_wanted = size == start.size() || AdmitLarge({start.data(), start.size()}, size);
+    const Frame frame = is_wanted && size > start.size() ? NewFrame(size) : first;
+    if (frame != first) std::ranges::copy(start, frame.get());
     for (size_t left = size - start.size(); left != 0;) {
-      const std::span<char> next = is_wanted ? whole.last(left) : start.first(std::min(left, start.size()));
+      const std::span<char> next =
+          is_wanted ? std::span(frame.get(), size).last(left) : start.first(std::min(left, start.size()));
       co_await Fill(next);
       left -= next.size();
     }
