@@ -74,6 +74,14 @@ part_kills() { pytest -m slow tests/server/test_kills.py; }
 part damage 4 "each file of a store and of a backup, damaged in 50 places in each of three ways"
 part_damage() { CELLAR_DAMAGES=50 build/cellar_tests --gtest_filter='Damage.*'; }
 
+part fuzz 60 "libFuzzer with ASan and UBSan on every parser, for 10 minutes of CPU a target"
+part_fuzz() {
+  tools/install_packages.sh clang-19 libclang-rt-19-dev llvm-19
+  cmake --preset fuzz --log-level=WARNING
+  cmake --build build/fuzz --parallel "$(nproc)" --target cellar_fuzz
+  pytest tests/fuzz -m slow --numprocesses auto --dist worksteal -rP
+}
+
 # A part that takes this many times its usual length is stopped, and fails.
 PATIENCE=3
 

@@ -55,8 +55,9 @@ class WholeRowFilter {
   Kept Combine(const filters::Combination& combination, Cells cells) {
     if (combination.kind == Kind::kSkip) return Skip(combination.members.front(), cells);
     if (combination.kind == Kind::kWhile) return While(combination.members.front(), cells);
-    const bool is_and = combination.kind == Kind::kAnd;
+    const bool is_and = combination.kind == Kind::kAnd || combination.members.empty();
     Kept kept;
+    for (const Cell* cell : is_and ? cells : Cells()) kept[cell];
     for (const Filter& member : combination.members) {
       const Kept own = Keep(member, cells);
       for (const auto& [cell, changes] : own) kept[cell].insert(kept[cell].end(), changes.begin(), changes.end());

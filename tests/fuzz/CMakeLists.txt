@@ -1,0 +1,21 @@
+add_protobuf_library(fuzz_messages ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_input.proto)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX /replay_main.cc$)
+add_executable(cellar_fuzz ${sources})
+foreach(name filter_model memory_engine simulated_sites simulated_time test_disk test_engine)
+  target_sources(cellar_fuzz PRIVATE ../unit/support/${name}.cc)
+endforeach()
+target_include_directories(cellar_fuzz PRIVATE ../unit)
+target_compile_options(cellar_fuzz PRIVATE -Wno-missing-field-initializers)
+target_link_libraries(cellar_fuzz PRIVATE fuzz_messages cellar_embedded cellar_hbase cellar_admin cellar_rest
+                                          cellar_riak_http cellar_riak_pb cellar_thrift cellar_row_commands)
+if(CELLAR_SANITIZERS MATCHES fuzzer)
+  # Only Cellar's own branches should guide the search.
+  target_compile_options(fuzz_messages PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_compile_options(cellar_fuzz PRIVATE -fno-sanitize=fuzzer-no-link,undefined)
+  target_link_options(cellar_fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  target_compile_options(cellar_fuzz PRIVATE -Og)
+  target_sources(cellar_fuzz PRIVATE replay_main.cc)
+endif()
