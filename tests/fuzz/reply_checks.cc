@@ -1,5 +1,6 @@
 #include "reply_checks.h"
 
+#include <absl/strings/str_replace.h>
 #include <thrift/protocol/TBinaryProtocol.h>
 #include <thrift/protocol/TCompactProtocol.h>
 #include <thrift/transport/TBufferTransports.h>
@@ -58,7 +59,8 @@ void CheckBody(const http::response<http::string_body>& reply, bool may_be_strea
     boost::json::error_code failure;
     boost::json::parse_options options;
     options.max_depth = 256;
-    boost::json::parse(body, failure, {}, options);
+    // A byte that is not UTF-8 is written as a lone surrogate, which JSON allows and Boost does not.
+    boost::json::parse(absl::StrReplaceAll(body, {{"\\udc", "\\u00"}}), failure, {}, options);
     Require(!failure, "JSON parses", body);
   }
   if (reply.result_int() >= 400 && type.starts_with("text/plain") && reply.count("X-Content-Type-Options") != 0) {
