@@ -270,6 +270,14 @@ TEST_F(SiteMishaps, ACopyStartsAgainIfAnotherMergeComesBetweenItsRanges) {
   EXPECT_FALSE(Stored(range.row(), 1).head.clock.Covers(remover.clock()));
 }
 
+TEST_F(SiteMishaps, ASlowWriteIsSentAlthoughTheSearchForItCameTooEarly) {
+  StartChain(2, {.backlog_bytes = 1});
+  At(0).engine.next_stall = seconds(5);
+  Count(0);
+  timeline_.RunFor(seconds(5));
+  EXPECT_EQ(Value(Kind::kCounter, 0, 1), "1");
+}
+
 TEST_F(SiteMishaps, AKeyThatAPeerCannotTakeHoldsUpNoOtherAndGoesOnceItCan) {
   StartChain(2, {.backlog_bytes = 300, .batch_keys = 4});
   const std::string damaged = Row(Kind::kCounter, 0);

@@ -163,6 +163,7 @@ Task<> MemoryEngine::WriteOne(const TableName& table, const RowWrite& write, Wri
   }
   result.reply = std::move(decision.reply);
   if (decision.changes.empty()) co_return;
+  if (next_stall != Duration()) co_await timeline_.Sleep(std::exchange(next_stall, {}));
   MayFail(Code::kOutcomeUnknown);
   if (on_commit) on_commit({table, write, RowAt(table, write.row), decision.changes, decided_at});
   store_.Apply(table, write, decision.changes);

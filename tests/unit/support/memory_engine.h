@@ -72,6 +72,8 @@ class MemoryEngine final : public Engine {
   std::function<void(const Commit&)> on_commit;
   // One call in so many fails, or is slow. A write that fails may have been made.
   size_t fault_odds = 0;
+  // How long the next write takes between its decision and its effect.
+  Duration next_stall{};
   // Nothing more reaches the store.
   bool is_dead = false;
 
