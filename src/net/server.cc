@@ -26,9 +26,6 @@ constexpr std::chrono::seconds kDrainPatience(10);
 constexpr std::chrono::milliseconds kAcceptRetryDelay(100);
 // Each port may have this many past the limit, so that a flood of one leaves the health check and the others open.
 constexpr size_t kPortConnectionsMin = 8;
-// The kernel would hold megabytes for each client that does not read. Bytes on their way do not count.
-using UnsentBytesMax = asio::detail::socket_option::integer<IPPROTO_TCP, TCP_NOTSENT_LOWAT>;
-constexpr int kUnsentBytesMax = 128 * kKiB;
 
 [[noreturn]] void ThrowCannotListen(const Address& address, const error_code& failure) {
   throw Error(Code::kUnavailable, "cannot listen on {}: {}", address.text(), failure.message());
@@ -61,7 +58,6 @@ class Server::Impl {
     try {
       listeners_.push_back(
           {tcp::acceptor(context_, EndpointOf(address)), asio::steady_timer(context_), port, std::move(handler)});
-      listeners_.back().acceptor.set_option(UnsentBytesMax(kUnsentBytesMax));
     } catch (const boost::system::system_error& failure) {
       ThrowCannotListen(address, failure.code());
     }
@@ -114,26 +110,27 @@ class Server::Impl {
   void Accept(Listener& listener) {
     if (!listener.acceptor.is_open()) return;
     EventLoop& loop = *loops_[next_loop_++ % loops_.size()];
-    listener.acceptor.async_accept(loop.context().get_executor(), [this, &listener, &loop](error_code failure,
-                                                                                           Socket socket) {
-      if (failure == asio::error::operation_aborted) return;
-      if (failure) {
-        LogFailure(failure.message());
-        listener.retry.expires_after(kAcceptRetryDelay);
-        listener.retry.async_wait([this, &listener](error_code /*cancelled*/) { Accept(listener); });
-        return;
-      }
-      if (IsReservedForStore(socket.native_handle())) {
-        Refuse(socket, listener, "the server is near its limit of open files");
-      } else if (open_connections_ >= options_.connections_max && listener.port.counts().open >= kPortConnectionsMin) {
-        Refuse(socket, listener,
-               fmt::format("the server is at the limit of {} connections that --memory and the file limit allow",
-                           options_.connections_max));
-      } else {
-        loop.Adopt(std::move(socket), listener.port, listener.handler);
-      }
-      Accept(listener);
-    });
+    listener.acceptor.async_accept(
+        loop.context().get_executor(), [this, &listener, &loop](error_code failure, Socket socket) {
+          if (failure == asio::error::operation_aborted) return;
+          if (failure) {
+            LogFailure(failure.message());
+            listener.retry.expires_after(kAcceptRetryDelay);
+            listener.retry.async_wait([this, &listener](error_code /*cancelled*/) { Accept(listener); });
+            return;
+          }
+          const bool has_its_share = listener.port.counts().open >= kPortConnectionsMin;
+          if (has_its_share && IsReservedForStore(socket.native_handle())) {
+            Refuse(socket, listener, "the server is near its limit of open files");
+          } else if (open_connections_ >= options_.connections_max && has_its_share) {
+            Refuse(socket, listener,
+                   fmt::format("the server is at the limit of {} connections that --memory and the file limit allow",
+                               options_.connections_max));
+          } else {
+            loop.Adopt(std::move(socket), listener.port, listener.handler);
+          }
+          Accept(listener);
+        });
   }
 
   static void Refuse(Socket& socket, Listener& listener, std::string_view reason) {

@@ -30,6 +30,17 @@ constexpr std::chrono::seconds kProbeDelay(1);
 constexpr char kTlsFirstByte = 0x16;
 constexpr size_t kTlsRecordBytes = 16 * kKiB;
 
+// The kernel would hold megabytes for each client that does not read. Bytes on their way do not count.
+using UnsentBytesMax = asio::detail::socket_option::integer<IPPROTO_TCP, TCP_NOTSENT_LOWAT>;
+constexpr int kUnsentBytesMax = 128 * kKiB;
+// A client that sends all its calls before it reads would hang on that, so a few may have more.
+constexpr int kPipelinedBytesMax = 4 * kMiB;
+
+Budget& PipelinedBytes() {
+  static Budget budget(size_t{4} * kPipelinedBytesMax);
+  return budget;
+}
+
 IpAddress IpAddressOf(const asio::ip::address& address) {
   const auto v6 = address.is_v4() ? asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6();
   return {v6.to_bytes()};
@@ -45,9 +56,11 @@ SocketConnection::SocketConnection(Socket socket, const Resources& resources, mo
       tls_setup_(tls_setup),
       channel_{IpAddressOf(socket_.remote_endpoint().address())},
       output_(resources.spools),
-      buffer_lease_(resources.spools.memory) {
+      buffer_lease_(resources.spools.memory),
+      pipelined_lease_(PipelinedBytes()) {
   socket_.non_blocking(true);
   socket_.set_option(asio::ip::tcp::no_delay(true));
+  socket_.set_option(UnsentBytesMax(kUnsentBytesMax));
   EnableKeepalive(socket_.native_handle());
   Resize(kSmallBufferBytes);
 }
@@ -222,6 +235,7 @@ Task<> SocketConnection::WriteInClear(std::string_view first, std::string_view s
                             ? socket_.write_some(asio::buffer(first), failure)
                             : socket_.write_some(std::array{asio::buffer(first), asio::buffer(second)}, failure);
     if (failure == asio::error::would_block) {
+      WidenIfPipelined();
       failure = (co_await Operation([this](auto handler) { socket_.async_wait(Socket::wait_write, handler); })).failure;
     }
     if (failure) throw Disconnected();
@@ -231,6 +245,13 @@ Task<> SocketConnection::WriteInClear(std::string_view first, std::string_view s
       first = std::exchange(second, {}).substr(sent - first.size());
     }
   }
+}
+
+void SocketConnection::WidenIfPipelined() {
+  error_code ignored;
+  if (pipelined_lease_.bytes() != 0 || (input().empty() && socket_.available(ignored) == 0)) return;
+  if (pipelined_lease_.TryGrowTo(kPipelinedBytesMax))
+    std::ignore = socket_.set_option(UnsentBytesMax(kPipelinedBytesMax), ignored);
 }
 
 Task<> SocketConnection::Finish() {

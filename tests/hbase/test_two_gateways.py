@@ -96,7 +96,7 @@ def test_two_replacements_of_a_row_do_not_mix(gateways: list[Server], table: Tab
                 own.connection.mutateRow(table=own.name, trowMutations={"row": row, "mutations": mutations})
 
     in_parallel(2, replace)
-    assert {tuple(values) for values in table.contents().values()} <= {("f:0",), ("f:1",)}
+    assert {tuple(table.get(row)) for row in rows} <= {("f:0",), ("f:1",)}
 
 
 def test_a_row_is_deleted_with_a_family_that_the_other_has_just_added(gateways: list[Server], table: Table) -> None:

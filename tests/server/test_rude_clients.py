@@ -1,5 +1,6 @@
 """Rude clients stay within the memory budget, and polite ones are served. `./run bench --workload rude` times those."""
 
+import os
 import re
 import socket
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from support.metrics import Metrics
 from support.mixed_load import MixedLoad
 from support.process import MIB, Launch, Server
 from support.raw import RawConnection
-from support.riak import create_recorded_types
+from support.riak import Riak, create_recorded_types
 from support.riak_pb import PbConnection, RiakError
 from support.waiting import wait_until
 
@@ -50,7 +51,7 @@ def expect_service(polite: MixedLoad) -> None:
 
 
 def expect_recovery(server: Server) -> None:
-    wait_until(lambda: server.open_files() < 100, "the server to close its ends")
+    wait_until(lambda: server.open_files() < 100 + 3 * os.cpu_count(), "the server to close its ends")
     wait_until(lambda: Metrics(server).total("cellar_spooled_bytes") == 0, "the spools to go")
     assert server.peak_memory() < BUDGET
 
@@ -67,8 +68,18 @@ def test_clients_that_never_read(server: Server, polite: MixedLoad, count: int) 
         await_a_reply_on_each(connections)
         expect_service(polite)
         # A cgroup counts these as the server's memory.
-        assert max(unsent for unsent, _ in server.socket_queues()) < MIB / 2
+        assert sum(unsent > MIB / 2 for unsent, _ in server.socket_queues()) <= 4
     expect_recovery(server)
+
+
+def test_a_client_may_send_many_calls_before_it_reads(server: Server) -> None:
+    with open_table(server.address) as table, RawConnection(server.port) as raw:
+        table.put("r", {"f:a": "v" * 100})
+        call = raw.request("get", {"table": table.name, "tget": {"row": "r", "attributes": {"padding": "p" * 4000}}})
+        raw.socket.settimeout(60)
+        raw.socket.sendall(call * 15_000)
+        raw.socket.shutdown(socket.SHUT_WR)
+        assert raw.read_until_closed().count(b"v" * 100) == 15_000
 
 
 @pytest.mark.parametrize("count", [360, pytest.param(5000, marks=pytest.mark.slow)])
@@ -114,6 +125,8 @@ def test_the_store_works_on_while_clients_use_up_the_files(launch_without_slack:
         with rude_clients.hoarding_files(ports_of(server), 2 * limit):
             wait_until(lambda: not any(unread for _, unread in server.socket_queues()), "the server to read")
             assert server.open_files() > limit * 3 / 4
+            with Riak(server.admin_port) as admin:
+                admin.get("/health").expect(200)
             # The second compaction replaces the file that the first has flushed.
             for is_second in False, True:
                 earlier = table_files()
@@ -130,12 +143,16 @@ def test_the_store_works_on_while_clients_use_up_the_files(launch_without_slack:
 
 
 def test_past_the_limit_of_connections_clients_are_told_and_other_ports_stay_open(launch: Launch) -> None:
-    server = launch(file_limit=400)
-    with rude_clients.crowd([(port, b"") for port in (server.rest_port, server.riak_pb_port)], 400):
-        wait_until(lambda: server.open_files() > 300, "the connections to be taken")
+    # With room for the files that each core takes.
+    files = 400 + 32 * os.cpu_count()
+    limit = files * 3 // 4
+    reason = f"limit of {limit} connections"
+    server = launch(file_limit=files)
+    with rude_clients.crowd([(port, b"") for port in (server.rest_port, server.riak_pb_port)], limit + 100):
+        wait_until(lambda: server.open_files() > limit, "the connections to be taken")
         with RawConnection(server.rest_port) as refused_http:
-            assert re.fullmatch(rb"HTTP/1.1 503 .*limit of 300 connections.*", refused_http.read_until_closed(), re.S)
-        with PbConnection(server.riak_pb_port) as pb, pytest.raises(RiakError, match="limit of 300 connections"):
+            assert re.fullmatch(f"HTTP/1.1 503 .*{reason}.*", refused_http.read_until_closed().decode(), re.S)
+        with PbConnection(server.riak_pb_port) as pb, pytest.raises(RiakError, match=reason):
             pb.receive()
         with open_table(server.address) as table:
             assert table.increment("r", "f:n") == 1

@@ -144,14 +144,16 @@ class Damage : public testing::Test, public TestEngine {
     return has_failed;
   }
 
+  // The syncer notes a sync only after its waiters have been answered.
+  void AwaitSyncRecord() {
+    ASSERT_TRUE(
+        Eventually([&] { return embedded::SyncRecord::Read(directory()).sequence == db().GetLatestSequenceNumber(); }));
+  }
+
   void DamageTheStore() {
     // As a compaction would, this notes the newest sequence number in the manifest.
     Check(db().SetOptions({{"level0_file_num_compaction_trigger", "5"}}));
-    // The syncer notes a sync only after its waiters have been answered.
-    const auto is_noted = [&] {
-      return embedded::SyncRecord::Read(directory()).sequence == db().GetLatestSequenceNumber();
-    };
-    ASSERT_TRUE(Eventually(is_noted));
+    AwaitSyncRecord();
     const auto is_reported = [&](const Files& files) {
       const TemporaryDirectory copy;
       LayOut(files, copy.path());
@@ -178,6 +180,31 @@ TEST_F(Damage, ToAnyFileIsReportedOrHarmlessDuringAFlush) {
   Check(db().Flush(only_begin));
   WriteRows(20);
   DamageTheStore();
+}
+
+TEST_F(Damage, ToTheStartOfALogIsReportedAlthoughItsNextBlockStartsWithAWrite) {
+  constexpr uint64_t kBlockBytes = 32 * kKiB;
+  Flush();
+  std::unique_ptr<rocksdb::LogFile> log;
+  const auto write = [&](size_t bytes) {
+    const std::string row = fmt::format("z{:03}", rows_.size());
+    Write(row, {Put("a", std::string(bytes, 'v'))});
+    rows_[row] = {row, Cells(row)};
+    Check(db().GetCurrentWalFile(&log));
+    return log->SizeFileBytes();
+  };
+  const uint64_t record = write(1000);
+  uint64_t size = record;
+  while (kBlockBytes - size > 2 * record) size = write(1000);
+  ASSERT_EQ(write(1000 + kBlockBytes - size - record), kBlockBytes);
+  write(1000);
+  AwaitSyncRecord();
+
+  Files files = FilesIn(directory());
+  files.at("store" + log->PathName()).replace(0, 512, 512, '\0');
+  const TemporaryDirectory copy;
+  LayOut(files, copy.path());
+  EXPECT_TRUE(IsReportedBy(copy.path()));
 }
 
 TEST_F(Damage, ToABackupIsFoundByVerifyingAndByRestoring) {

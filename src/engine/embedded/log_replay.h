@@ -22,6 +22,9 @@ class LogReplay final : public rocksdb::WalFilter {
   // Afterwards: whether the store, whose manifest or logs go up to `latest`, has all that was synced.
   [[nodiscard]] bool Reached(const SyncRecord::Synced& synced, rocksdb::SequenceNumber latest) const;
 
+  // The log that had the first write, or empty if none had or it was never synced. A gap before that write is not seen.
+  [[nodiscard]] std::string FirstSyncedPath(const SyncRecord::Synced& synced) const;
+
   [[nodiscard]] const char* Name() const override { return "CellarLogReplay"; }
   void ColumnFamilyLogNumberMap(const std::map<uint32_t, uint64_t>& first_logs,
                                 const std::map<std::string, uint32_t>& names) override;
@@ -35,6 +38,8 @@ class LogReplay final : public rocksdb::WalFilter {
   // The manifest says that the logs before this are in table files.
   uint64_t first_needed_log_ = 0;
   std::set<uint64_t> read_logs_;
+  uint64_t first_log_ = 0;
+  std::string first_path_;
   rocksdb::SequenceNumber reached_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "engine/embedded/recovery.h"
 
+#include <array>
+
 #include "base/error.h"
 #include "engine/embedded/directories.h"
 #include "engine/embedded/log_replay.h"
@@ -24,12 +26,25 @@ std::optional<uint64_t> BytesInFiles(const Options& options, std::string_view ex
   return bytes;
 }
 
+// RocksDB takes a record's header of zeros for padding, and skips the rest of its block.
+bool StartsWithZeros(const Options& options, const std::string& log) {
+  std::array<char, 7> header{};
+  std::unique_ptr<rocksdb::FSSequentialFile> file;
+  rocksdb::Slice read;
+  Check(DiskOf(options)->NewSequentialFile(log, {}, &file, nullptr));
+  Check(file->Read(header.size(), {}, &read, header.data(), nullptr));
+  return read.ToStringView().find_first_not_of('\0') == std::string_view::npos;
+}
+
 rocksdb::Status CheckFiles(const Options& options, rocksdb::Options settings, const SyncRecord::Synced& synced) {
   LogReplay replay(LogReplay::Purpose::kCheck);
   settings.wal_filter = &replay;
   std::unique_ptr<rocksdb::DB> db;
   rocksdb::Status status = OpenReadOnly(options, settings, db);
-  if (!status.ok() || replay.Reached(synced, db->GetLatestSequenceNumber())) return status;
+  if (!status.ok()) return status;
+  const std::string first_log = replay.FirstSyncedPath(synced);
+  const bool lacks_start = !first_log.empty() && StartsWithZeros(options, first_log);
+  if (!lacks_start && replay.Reached(synced, db->GetLatestSequenceNumber())) return status;
   throw Error(Code::kCorruption,
               "the store's log is damaged, or its manifest: writes that were synced cannot be read. Restore the data "
               "directory, or to carry on without them, copy it first and then delete {}",

@@ -59,6 +59,7 @@ class SocketConnection final : public Connection {
   Task<> WriteInClear(std::string_view first, std::string_view second);
   Task<> WriteEncrypted(std::string_view first, std::string_view second);
   Task<> WriteSpooledFile();
+  void WidenIfPipelined();
 
   Socket socket_;
   const Resources& resources_;
@@ -68,6 +69,7 @@ class SocketConnection final : public Connection {
   Channel channel_;
   Spool output_;
   Lease buffer_lease_;
+  Lease pipelined_lease_;
   std::unique_ptr<char[]> buffer_;  // NOLINT(modernize-avoid-c-arrays): its bytes stay uninitialised.
   size_t capacity_ = 0;
   size_t begin_ = 0;
