@@ -125,8 +125,6 @@ def test_the_store_works_on_while_clients_use_up_the_files(launch_without_slack:
         with rude_clients.hoarding_files(ports_of(server), 2 * limit):
             wait_until(lambda: not any(unread for _, unread in server.socket_queues()), "the server to read")
             assert server.open_files() > limit * 3 / 4
-            with Riak(server.admin_port) as admin:
-                admin.get("/health").expect(200)
             # The second compaction replaces the file that the first has flushed.
             for is_second in False, True:
                 earlier = table_files()
@@ -140,6 +138,16 @@ def test_the_store_works_on_while_clients_use_up_the_files(launch_without_slack:
         expect_recovery(server)
         assert table.contents() == rows
     assert "the store failed" not in server.log.read_text()
+
+
+def test_the_health_check_answers_while_clients_of_other_ports_use_up_the_files(launch_without_slack: Launch) -> None:
+    server = launch_without_slack("--memory", str(BUDGET), file_limit=400)
+    uploads = [
+        each for each in rude_clients.unfinished_uploads(ports_of(server), 200_000) if each[0] != server.admin_port
+    ]
+    rude_clients.store_large_values(ports_of(server))
+    with rude_clients.crowd(uploads, 800), Riak(server.admin_port) as admin:
+        admin.get("/health").expect(200)
 
 
 def test_past_the_limit_of_connections_clients_are_told_and_other_ports_stay_open(launch: Launch) -> None:

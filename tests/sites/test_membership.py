@@ -8,7 +8,7 @@ import pytest
 
 from support.process import BINARY, HOST, failed_start
 from support.programs import output_of
-from support.riak import Riak
+from support.riak import Riak, create_type
 from support.sites import MISSING, Site, await_streaming
 from support.waiting import wait_until
 
@@ -24,6 +24,30 @@ def replace_store(site, backup, in_place):
 
 def await_forgotten(key, *sites):
     wait_until(lambda: all(each.is_forgotten(key) for each in sites), f"{key} to be forgotten")
+
+
+def test_a_restored_site_keeps_the_keys_of_a_type_that_was_never_shared(pair, tmp_path):
+    eu, us, between = pair
+    between.is_cut = True
+    create_type(eu.server, "t", datatype="set")
+    create_type(us.server, "t", datatype="counter")
+    eu.update("t/k", add="x")
+    eu.update("sets/gone", add="x")
+    eu.server.stop()
+    shutil.copytree(eu.server.data, tmp_path / "backup")
+    between.is_cut = False
+    eu.server.start()
+    eu.delete("sets/gone")
+    eu.update("sets/k", add="x")
+    us.await_value("sets/k", ["x"])
+    await_forgotten("sets/gone", eu, us)
+
+    eu.server.stop()
+    replace_store(eu, tmp_path / "backup", False)
+    eu.server.start()
+    eu.await_value("sets/k", ["x"])
+    assert eu.value("sets/gone") == MISSING
+    assert eu.value("t/k") == ["x"]
 
 
 @pytest.mark.parametrize("in_place", [False, True])

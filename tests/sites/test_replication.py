@@ -69,6 +69,28 @@ def test_what_was_written_apart_is_merged(pair):
         each.await_value("registers/k", "later")
 
 
+def test_siblings_that_together_pass_the_limits_can_be_replaced(site, wire):
+    small = ("--memory", "128MiB")
+    eu = site("eu", options=small)
+    between = wire(eu)
+    us = site("us", between, options=small)
+    eu.send("PUT", "/buckets/b/props", {"props": {"allow_mult": True}}).expect(204)
+    wait_until(lambda: us.send("GET", "/buckets/b/props").json()["props"]["allow_mult"], "the property")
+    between.is_cut = True
+    for each in (eu, us) * 3:
+        with Riak(each.server.riak_http_port) as riak:
+            riak.put("/buckets/b/keys/k", bytes(6 * MIB)).expect(204)
+    between.is_cut = False
+
+    def clock_at(each):
+        return each.send("GET", "/buckets/b/keys/k").headers["X-Riak-Vclock"]
+
+    wait_until(lambda: clock_at(eu) == clock_at(us), "all six siblings")
+    with Riak(us.server.riak_http_port) as riak:
+        riak.put("/buckets/b/keys/k", b"one", {"X-Riak-Vclock": clock_at(us)}).expect(204)
+    wait_until(lambda: eu.send("GET", "/buckets/b/keys/k").body == b"one", "the replacement")
+
+
 def test_concurrent_objects_become_siblings_with_their_indexes(pair):
     eu, us, between = pair
     eu.send("PUT", "/buckets/b/props", {"props": {"allow_mult": True}}).expect(204)

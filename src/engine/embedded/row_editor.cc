@@ -139,6 +139,8 @@ void RowEditor::Visit(const Position& from, const Position& to, absl::FunctionRe
     }
     if (pages_.contains(bound)) page->second.covers_from = bound;
   }
+  // Deletes of large cells, one by one, must not hold them all.
+  if (page->second.cells.empty() && std::next(page) != pages_.end()) Leave(page);
 }
 
 // Returns whether the walk goes on beyond this page.

@@ -41,6 +41,8 @@ class Backlog {
     // Since the peer last came nearer, and how near it was.
     int probes = 0;
     uint64_t reached = 0;
+    // How often its copy has had to give way to another site's.
+    int collisions = 0;
   };
 
   // An item that is out with a sender comes up again once it is finished.

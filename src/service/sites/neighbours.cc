@@ -106,7 +106,9 @@ void Neighbours::NoteChanges(const std::vector<std::string>& rows, bool is_compl
 }
 
 void Neighbours::NoteDifference(const std::string& row) {
-  for (auto& [site, courier] : couriers_) courier.sender().Insist(row);
+  for (const uint64_t site : context_.membership.standing().neighbours) {
+    if (const auto found = couriers_.find(site); found != couriers_.end()) found->second.sender().Insist(row);
+  }
 }
 
 PeerStatus Neighbours::StatusOf(const pb::Member& member) {

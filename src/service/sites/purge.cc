@@ -1,5 +1,7 @@
 #include "service/sites/purge.h"
 
+#include <map>
+
 #include "crdt/codec.h"
 #include "service/sites/row_reads.h"
 
@@ -8,6 +10,17 @@ namespace {
 
 // Rows, each with the actors that the site inherited.
 using Inherited = std::vector<std::pair<std::string, crdt::Clock>>;
+
+crdt::Site InheritingSite(const Context& context) {
+  return {.shared_epoch = context.membership.book().rejoining().inherited_epoch()};
+}
+
+Task<pb::Reply> AskClocks(Peer& guide, pb::Request question) {
+  const int count = question.clocks_of_size();
+  pb::Reply answer = co_await guide.Call(std::move(question));
+  if (answer.clocks_size() != count) throw Error(Code::kRefused, "the site's reply is incomplete");
+  co_return answer;
+}
 
 // Takes the actors out of the keys' clocks. Until their writes are gone they are left ahead, where a later purge would
 // find them.
@@ -55,10 +68,23 @@ Task<> Drop(const Context& context, Merger& merger, const Inherited& purged) {
   co_await Uncover(context.keys, purged, true);
 }
 
+// The guide cannot have forgotten keys of a type that it never took, as when its own has another datatype.
+Task<bool> IsUnsharedType(const Context& context, Peer& guide, const std::string& type_row) {
+  pb::Request question = guide.NewRequest();
+  question.add_clocks_of(type_row);
+  const Get get{type_row, HeadAndOutbox()};
+  const std::vector<Reading> readings = co_await ReadRows(context.keys, std::span(&get, 1));
+  const crdt::Clock ours = readings.front().key.state.SharedClock(InheritingSite(context));
+  if (ours.empty()) co_return false;
+  const pb::Reply answer = co_await AskClocks(guide, std::move(question));
+  co_return crdt::DecodeClock(answer.clocks(0)).Intersection(ours).empty();
+}
+
 }  // namespace
 
 Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
-  const crdt::Site site{.shared_epoch = context.membership.book().rejoining().inherited_epoch()};
+  const crdt::Site site = InheritingSite(context);
+  std::map<std::string, bool> is_unshared;
   for (RowScan scan(context, KeyRow::kHeadFamily); !scan.done();) {
     pb::Request question = guide.NewRequest();
     Inherited inherited;
@@ -71,14 +97,16 @@ Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
     };
     co_await scan.NextPage(context.settings.batch_keys, add);
     if (inherited.empty()) continue;
-    const pb::Reply answer = co_await guide.Call(std::move(question));
-    if (answer.clocks_size() != std::ssize(inherited)) throw Error(Code::kRefused, "the site's reply is incomplete");
+    const pb::Reply answer = co_await AskClocks(guide, std::move(question));
 
     Inherited purged;
     for (int index = 0; auto& key : inherited) {
       // A key's clock is forgotten whole. To drop only some actors would also lose the writes that theirs replaced.
       const crdt::Clock remembered = crdt::DecodeClock(answer.clocks(index++));
-      if (!key.second.empty() && remembered.Intersection(key.second).empty()) purged.push_back(std::move(key));
+      if (key.second.empty() || !remembered.Intersection(key.second).empty()) continue;
+      const auto [type, is_new] = is_unshared.try_emplace(Buckets::TypeRowOf(key.first));
+      if (is_new) type->second = co_await IsUnsharedType(context, guide, type->first);
+      if (!type->second) purged.push_back(std::move(key));
     }
     co_await Drop(context, merger, purged);
   }

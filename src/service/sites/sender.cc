@@ -20,6 +20,7 @@ constexpr int kPausesPerRound = 200;
 constexpr int kRetriesPerRound = 10;
 constexpr int kRoundsAfterFailure = 5;
 constexpr int kRoundsOfClash = 60;
+constexpr int kDoublingsMax = 12;
 
 Backlog::Siblings SiblingsIn(const pb::Outcome& outcome) {
   Backlog::Siblings siblings{crdt::DecodeClock(outcome.clock()), {}};
@@ -229,7 +230,7 @@ void Sender::Dispose(Backlog::Item& item, Next next) {
       backlog_.Retry(item);
       break;
     case Next::kPostpone:
-      context_.scheduler.Spawn(RetryAfter(item, context_.settings.round / kRetriesPerRound));
+      context_.scheduler.Spawn(RetryAfter(item, DelayOf(item)));
       break;
     case Next::kSetAside:
       SetAside(item);
@@ -240,6 +241,15 @@ void Sender::Dispose(Backlog::Item& item, Next next) {
       break;
   }
   has_work_.Notify();
+}
+
+// Two sites that copy one key through different gateways undo each other's progress, until one stays away for long
+// enough.
+Duration Sender::DelayOf(const Backlog::Item& item) const {
+  const Duration least = context_.settings.round / kRetriesPerRound;
+  if (item.collisions == 0) return least;
+  const uint64_t most = uint64_t{1} << std::min(item.collisions, kDoublingsMax);
+  return least * static_cast<int64_t>(1 + (context_.keys.host().Random() % most));
 }
 
 void Sender::SetAside(Backlog::Item& item) {
@@ -284,6 +294,7 @@ Task<Sender::Next> Sender::Copy(Parcel& parcel) {
   const std::optional<pb::Outcome> outcome = co_await SendRanges(context_, peer_, parcel);
   if (!outcome) co_return Next::kRetry;
   Backlog::Item& item = *parcel.item;
+  if (outcome->result() == pb::Outcome::LATER) ++item.collisions;
   if (outcome->result() == pb::Outcome::MERGED) item = {item.row, item.may_be_changing};
   co_return Judge(parcel, *outcome);
 }

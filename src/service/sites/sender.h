@@ -42,6 +42,7 @@ class Sender {
   static Next JudgeProbe(Parcel& parcel, const pb::Outcome& outcome);
   Task<> Acknowledge(std::vector<Parcel>& parcels, std::vector<Next>& nexts);
   void Dispose(Backlog::Item& item, Next next);
+  [[nodiscard]] Duration DelayOf(const Backlog::Item& item) const;
   void SetAside(Backlog::Item& item);
   Task<> RetryAfter(Backlog::Item& item, Duration delay);
 
