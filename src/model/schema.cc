@@ -139,7 +139,12 @@ std::string FamilySchema::Text(std::string_view setting) const {
   return ValueOf(FamilySettings(), attributes, setting);
 }
 
-int32_t FamilySchema::Number(std::string_view setting) const { return std::stoi(Text(setting)); }
+int32_t FamilySchema::Number(std::string_view setting) const {
+  int32_t number = 0;
+  // A schema from HBase has not been validated here.
+  if (absl::SimpleAtoi(Text(setting), &number)) return number;
+  throw Error(Code::kInternal, "the {} of family {} is not a number", setting, Quoted(name));
+}
 
 Retention FamilySchema::retention() const {
   Retention retention{Number("VERSIONS"), Number("MIN_VERSIONS"), Number("TTL")};
