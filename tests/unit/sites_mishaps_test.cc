@@ -157,6 +157,24 @@ TEST_F(SiteMishaps, ARestoredSiteThatLosesItsGuideFindsAnother) {
   }
 }
 
+TEST_F(SiteMishaps, ARestoredSiteThatCrashesWhileDroppingAKeyKeepsItsOwnWrites) {
+  StartChain(2, {});
+  Update(0, {.kind = Kind::kSet, .members = {{"old"}}});
+  const Disk backup = all_[0]->disk;
+  Delete(Kind::kSet, 0, 0);
+  Rest();
+  cluster_.Cut(*all_[0], *all_[1], seconds(2));
+  Restore(0, backup);
+  cluster_.StartAll();
+  Update(0, {.kind = Kind::kSet, .members = {{"own"}}});
+  timeline_.RunUntil([this] { return Stored(Row(Kind::kSet, 0), 0).head.size == 1; });
+  ASSERT_FALSE(Stored(Row(Kind::kSet, 0), 0).head.ahead.empty());
+  cluster_.Stop(*all_[0], 0, true);
+  cluster_.StartAll();
+  timeline_.RunFor(seconds(10));
+  for (const size_t site : {0, 1}) EXPECT_EQ(Value(Kind::kSet, 0, site), "own ");
+}
+
 TEST_F(SiteMishaps, AClusterRolledBackUnderItsGatewaysRejoinsAsANewSite) {
   StartChain(2, {.is_shared = true});
   Count(0);

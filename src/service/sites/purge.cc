@@ -15,6 +15,17 @@ crdt::Site InheritingSite(const Context& context) {
   return {.shared_epoch = context.membership.book().rejoining().inherited_epoch()};
 }
 
+crdt::Clock InheritedActorsOf(const crdt::State& state, const crdt::Site& site) {
+  const crdt::Clock shared = state.SharedClock(site);
+  crdt::Clock actors = shared;
+  for (const crdt::Dot& dot : state.head.ahead.dots()) {
+    // A purge that was cut short has noted the site's own writes there too.
+    const bool is_own = state.head.clock.CounterOf(dot.actor) != shared.CounterOf(dot.actor);
+    if (!is_own) actors.Add(dot);
+  }
+  return actors;
+}
+
 Task<pb::Reply> AskClocks(Peer& guide, pb::Request question) {
   const int count = question.clocks_of_size();
   pb::Reply answer = co_await guide.Call(std::move(question));
@@ -28,6 +39,11 @@ Task<> Uncover(KeyStore& keys, const Inherited& purged, bool are_gone) {
   std::vector<KeyStore::RowChange> changes;
   for (const auto& [row, dropped] : purged) {
     const auto decide = [&actors = dropped, are_gone](KeyRow& key, const crdt::Site& /*site*/) {
+      // A counter with a part that is ahead could not be deleted meanwhile.
+      const auto is_dropped_count = [&](const crdt::Item& item) {
+        return item.accumulates() && actors.Covers(item.dot);
+      };
+      std::erase_if(key.state.entries[""].items, is_dropped_count);
       crdt::Head& head = key.state.head;
       head.ahead.Join(actors);
       for (const crdt::Dot& dot : actors.dots()) {
@@ -91,9 +107,7 @@ Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
     const auto add = [&](std::string_view row, const CellView& head) {
       if (Buckets::HoldsProps(row)) return;
       question.add_clocks_of(std::string(row));
-      const crdt::State state = crdt::DecodeHead(head.value);
-      crdt::Clock& actors = inherited.emplace_back(row, state.SharedClock(site)).second;
-      actors.Join(state.head.ahead);
+      inherited.emplace_back(row, InheritedActorsOf(crdt::DecodeHead(head.value), site));
     };
     co_await scan.NextPage(context.settings.batch_keys, add);
     if (inherited.empty()) continue;
