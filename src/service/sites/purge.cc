@@ -11,10 +11,6 @@ namespace {
 // Rows, each with the actors that the site inherited.
 using Inherited = std::vector<std::pair<std::string, crdt::Clock>>;
 
-crdt::Site InheritingSite(const Context& context) {
-  return {.shared_epoch = context.membership.book().rejoining().inherited_epoch()};
-}
-
 crdt::Clock InheritedActorsOf(const crdt::State& state, const crdt::Site& site) {
   const crdt::Clock shared = state.SharedClock(site);
   crdt::Clock actors = shared;
@@ -85,12 +81,12 @@ Task<> Drop(const Context& context, Merger& merger, const Inherited& purged) {
 }
 
 // The guide cannot have forgotten keys of a type that it never took, as when its own has another datatype.
-Task<bool> IsUnsharedType(const Context& context, Peer& guide, const std::string& type_row) {
+Task<bool> IsUnsharedType(const Context& context, Peer& guide, const crdt::Site& site, const std::string& type_row) {
   pb::Request question = guide.NewRequest();
   question.add_clocks_of(type_row);
   const Get get{type_row, HeadAndOutbox()};
   const std::vector<Reading> readings = co_await ReadRows(context.keys, std::span(&get, 1));
-  const crdt::Clock ours = readings.front().key.state.SharedClock(InheritingSite(context));
+  const crdt::Clock ours = readings.front().key.state.SharedClock(site);
   if (ours.empty()) co_return false;
   const pb::Reply answer = co_await AskClocks(guide, std::move(question));
   co_return crdt::DecodeClock(answer.clocks(0)).Intersection(ours).empty();
@@ -99,7 +95,7 @@ Task<bool> IsUnsharedType(const Context& context, Peer& guide, const std::string
 }  // namespace
 
 Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
-  const crdt::Site site = InheritingSite(context);
+  const crdt::Site site{.shared_epoch = context.membership.book().rejoining().inherited_epoch()};
   std::map<std::string, bool> is_unshared;
   for (RowScan scan(context, KeyRow::kHeadFamily); !scan.done();) {
     pb::Request question = guide.NewRequest();
@@ -119,7 +115,7 @@ Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
       const crdt::Clock remembered = crdt::DecodeClock(answer.clocks(index++));
       if (key.second.empty() || !remembered.Intersection(key.second).empty()) continue;
       const auto [type, is_new] = is_unshared.try_emplace(Buckets::TypeRowOf(key.first));
-      if (is_new) type->second = co_await IsUnsharedType(context, guide, type->first);
+      if (is_new) type->second = co_await IsUnsharedType(context, guide, site, type->first);
       if (!type->second) purged.push_back(std::move(key));
     }
     co_await Drop(context, merger, purged);
