@@ -130,6 +130,7 @@ Task<bool> SocketConnection::AwaitRequest() { return ReadMore(true); }
 
 Task<bool> SocketConnection::ReadMore(bool between_requests) {
   if (!output_.empty()) co_await Flush({});
+  bytes_sent_since_read_ = 0;
   MakeRoom();
   if (buffer_lease_.bytes() == 0) ShrinkToInput();
   const bool may_stop = between_requests && draining_;
@@ -222,9 +223,11 @@ Task<> SocketConnection::WriteEncrypted(std::string_view first, std::string_view
   if (!first.empty() && first.size() + second.size() <= kTlsRecordBytes)
     first = joined.append(first).append(std::exchange(second, {}));
   Completion written;
-  if (!first.empty()) written = co_await tls_->Write(first);
-  if (!written.failure && !second.empty()) written = co_await tls_->Write(second);
+  const auto widen = [this] { WidenIfPipelined(); };
+  if (!first.empty()) written = co_await tls_->Write(first, widen);
+  if (!written.failure && !second.empty()) written = co_await tls_->Write(second, widen);
   if (written.failure) throw Disconnected();
+  bytes_sent_since_read_ += first.size() + second.size();
 }
 
 Task<> SocketConnection::WriteInClear(std::string_view first, std::string_view second) {
@@ -239,6 +242,7 @@ Task<> SocketConnection::WriteInClear(std::string_view first, std::string_view s
       failure = (co_await Operation([this](auto handler) { socket_.async_wait(Socket::wait_write, handler); })).failure;
     }
     if (failure) throw Disconnected();
+    bytes_sent_since_read_ += sent;
     if (sent < first.size()) {
       first.remove_prefix(sent);
     } else {
@@ -249,8 +253,11 @@ Task<> SocketConnection::WriteInClear(std::string_view first, std::string_view s
 
 void SocketConnection::WidenIfPipelined() {
   error_code ignored;
-  if (pipelined_lease_.bytes() != 0 || (input().empty() && socket_.available(ignored) == 0)) return;
-  if (pipelined_lease_.TryGrowTo(kPipelinedBytesMax))
+  if (pipelined_lease_.bytes() != 0) return;
+  // If this reply has not filled the socket, earlier ones are unread.
+  const bool is_pipelined =
+      bytes_sent_since_read_ < kUnsentBytesMax || !input().empty() || socket_.available(ignored) != 0;
+  if (is_pipelined && pipelined_lease_.TryGrowTo(kPipelinedBytesMax))
     std::ignore = socket_.set_option(UnsentBytesMax(kPipelinedBytesMax), ignored);
 }
 

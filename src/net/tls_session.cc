@@ -160,12 +160,14 @@ size_t TlsSession::ReadWithoutWaiting(std::span<char> buffer) {
   return SSL_read_ex(ssl_.get(), buffer.data(), buffer.size(), &bytes) == 1 ? bytes : 0;
 }
 
-Task<Completion> TlsSession::Write(std::string_view bytes) {
+Task<Completion> TlsSession::Write(std::string_view bytes, std::function<void()> on_full) {
   Completion written;
   while (!written.failure && !bytes.empty()) {
     ERR_clear_error();
     if (SSL_write_ex(ssl_.get(), bytes.data(), bytes.size(), &written.bytes) == 1) break;
-    written.failure = co_await AwaitProgress(ObstacleOf(0));
+    const Obstacle obstacle = ObstacleOf(0);
+    if (!obstacle.failure) on_full();
+    written.failure = co_await AwaitProgress(obstacle);
   }
   co_return written;
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.client import open_table
+from support.client import open_table, pack, values_of
 from support.process import MIB, Launch, Server
 from support.raw import RawConnection
 from support.rest import Rest
@@ -118,3 +118,21 @@ def test_the_server_probes_idle_connections_with_tcp_keepalive(server: Server) -
         assert "result" in connection.call("getClusterId", {})
         client_port = connection.socket.getsockname()[1]
         wait_until(lambda: KEEPALIVE_TIMER in pending_timers(client_port), "a keepalive timer on the server's end")
+
+
+def test_a_client_that_pauses_between_calls_and_reads_last_is_served(launch: Launch) -> None:
+    """The server keeps up, so no call is waiting at the moment when the replies fill the socket."""
+    server = launch()
+    value = "v" * 16384
+    calls = 50
+    with open_table(server.address) as table, RawConnection(server.port) as connection:
+        table.put("r", {"f:a": value})
+        get = connection.request("get", {"table": table.name, "tget": {"row": "r"}})
+        tincrement = {"row": "calls", "columns": [{"family": "f", "qualifier": "n"}]}
+        count = connection.request("increment", {"table": table.name, "tincrement": tincrement})
+        for sent in range(1, calls + 1):
+            connection.socket.sendall(get + count)
+            wait_until(lambda: table.get("calls") == {"f:n": pack(sent)}, f"call {sent}")  # noqa: B023
+        for _ in range(calls):
+            assert values_of(connection.receive("get")["result"]) == {"f:a": value}
+            connection.receive("increment")

@@ -79,6 +79,7 @@ class SocketConnection final : public Connection {
   bool draining_ = false;
   bool has_noted_closing_ = false;
   size_t bytes_to_drain_ = 0;
+  size_t bytes_sent_since_read_ = 0;
   std::optional<std::chrono::steady_clock::time_point> probe_at_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -29,7 +30,8 @@ class TlsSession {
 
   // At least one byte, or a failure, which is `eof` at the end.
   Task<Completion> Read(std::span<char> buffer);
-  Task<Completion> Write(std::string_view bytes);
+  // Calls `on_full` before each wait for the socket.
+  Task<Completion> Write(std::string_view bytes, std::function<void()> on_full = [] {});
   // What has arrived, if anything.
   size_t ReadWithoutWaiting(std::span<char> buffer);
   // Whether bytes have been taken from the socket and not yet read.
