@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -62,4 +63,6 @@ int main(int argc, char** argv) {
     LLVMFuzzerTestOneInput(input.data(), size);
   }
   fmt::print(stderr, "Done {} runs\n", files.size() + runs);
+  // The target's threads still run, and use what exit() would destroy.
+  std::quick_exit(EXIT_SUCCESS);
 }
