@@ -18,6 +18,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 find_library(THRIFT_LIBRARY thrift REQUIRED)
 find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
 find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 

@@ -26,7 +26,12 @@ file(GLOB filter_sources CONFIGURE_DEPENDS model/filter/*.cc)
 target_sources(cellar_model PRIVATE ${filter_sources})
 add_layer(cellar_crdt crdt cellar_model crdt_messages absl::inlined_vector)
 add_layer(cellar_engine engine cellar_model cellar_monitor)
-add_layer(cellar_embedded engine/embedded cellar_engine catalog_messages absl::inlined_vector ${ROCKSDB_LIBRARIES})
+add_layer(cellar_embedded engine/embedded cellar_engine catalog_messages absl::inlined_vector ${ROCKSDB_LIBRARIES}
+          ${ISAL_LIBRARY})
+# rocksdb::crc32c::Extend
+set(crc _ZN7rocksdb6crc32c6ExtendEjPKcm)
+set_source_files_properties(engine/embedded/hardware_crc.cc PROPERTIES COMPILE_DEFINITIONS CELLAR_CRC_SYMBOL="__wrap_${crc}")
+target_link_options(cellar_embedded INTERFACE LINKER:--wrap=${crc},--undefined=__wrap_${crc})
 add_layer(cellar_service service cellar_engine cellar_crdt object_messages site_messages PkgConfig::SODIUM
           absl::node_hash_map tomlplusplus::tomlplusplus)
 file(GLOB key_sources CONFIGURE_DEPENDS service/keys/*.cc service/access/*.cc service/copy/*.cc service/sites/*.cc)

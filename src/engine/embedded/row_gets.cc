@@ -19,11 +19,12 @@ RowGets::LargeRow::LargeRow(const std::shared_ptr<Store>& store, const TableName
 }
 
 void RowGets::Continue(Effort& effort) {
-  const std::shared_ptr<const Table> table = store_->catalog()->EnabledTable(table_name_);
+  const std::shared_ptr<const Catalog> catalog = store_->catalog();
+  const Table& table = *catalog->EnabledTable(table_name_);
   for (; !gets_.empty(); gets_ = gets_.subspan(1)) {
     effort.PauseIfSpent();
     const Get& get = gets_.front();
-    if (large_row_ || !TryAsOnePage(*table, get, effort)) ContinueLargeRow(get, effort);
+    if (large_row_ || !TryAsOnePage(table, get, effort)) ContinueLargeRow(get, effort);
     store_->FenceRow(get.row, fence_);
   }
 }

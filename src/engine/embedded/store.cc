@@ -31,10 +31,7 @@ Store::Store(const Options& options, const Reopening& reopening, std::function<v
   tokens_.Load();
   auto loaded = std::make_shared<const Catalog>(LoadCatalog(db()));
   const bool is_new = loaded->cluster_id.empty();
-  {
-    const std::lock_guard lock(catalog_mutex_);
-    catalog_ = std::move(loaded);
-  }
+  catalog_.Set(std::move(loaded));
   if (is_read_only()) {
     janitor_.Stop();
     return;
@@ -62,11 +59,6 @@ Sequence Store::Stop() {
   return syncer_.durable();
 }
 
-std::shared_ptr<const Catalog> Store::catalog() const {
-  const std::lock_guard lock(catalog_mutex_);
-  return catalog_;
-}
-
 void Store::EditCatalog(absl::FunctionRef<void(Catalog&)> edit) {
   const std::lock_guard editing(edit_mutex_);
   const std::shared_ptr<const Catalog> before = catalog();
@@ -75,8 +67,9 @@ void Store::EditCatalog(absl::FunctionRef<void(Catalog&)> edit) {
   PageBatch batch{CatalogChanges(*before, *after)};
   CommitAndSync(batch);
   {
-    const std::lock_guard lock(catalog_mutex_);
-    catalog_ = after;
+    // No view has the old schema and a write by the new one.
+    const std::lock_guard lock(planning_mutex_);
+    catalog_.Set(after);
   }
   locks_.AwaitWritesInProgress();
   if (ChangesFamilies(*before, *after)) tails_.NoteFamilyChange();
@@ -147,8 +140,8 @@ void Store::FenceRow(std::string_view row, Fence& fence) {
 
 std::pair<Views::Id, View> Store::OpenView(const TableName& table) {
   // One lock with PlanReclaim(), so that a compaction either knows the view or goes by an earlier schema and clock.
-  const std::lock_guard lock(catalog_mutex_);
-  View view{nullptr, catalog_->EnabledTable(table), now()};
+  const std::lock_guard lock(planning_mutex_);
+  View view{nullptr, catalog()->EnabledTable(table), now()};
   view.snapshot = db().GetSnapshot();
   return {views_.Add(view), view};
 }
@@ -159,8 +152,8 @@ void Store::CloseView(Views::Id id, const View& view) {
 }
 
 ReclaimPlan Store::PlanReclaim() {
-  const std::lock_guard lock(catalog_mutex_);
-  return {catalog_, views_.All(), now(), tokens_.forgotten(),
+  const std::lock_guard lock(planning_mutex_);
+  return {catalog(), views_.All(), now(), tokens_.forgotten(),
           [this](SpaceId space, std::string row) { janitor_.RemoveRowIfDead(space, std::move(row)); }};
 }
 

@@ -10,6 +10,7 @@
 #include "engine/embedded/database.h"
 #include "engine/embedded/future_deletes.h"
 #include "engine/embedded/janitor.h"
+#include "engine/embedded/published.h"
 #include "engine/embedded/reclaimer.h"
 #include "engine/embedded/row_editor.h"
 #include "engine/embedded/row_locks.h"
@@ -55,7 +56,7 @@ class Store {
   Syncer& syncer() { return syncer_; }
   Janitor& janitor() { return janitor_; }
 
-  [[nodiscard]] std::shared_ptr<const Catalog> catalog() const;
+  [[nodiscard]] std::shared_ptr<const Catalog> catalog() const { return catalog_.Get(); }
   // Applies `edit` to a copy, which takes effect once it is on disk.
   void EditCatalog(absl::FunctionRef<void(Catalog&)> edit);
 
@@ -81,8 +82,8 @@ class Store {
   const Options& options_;
   std::function<void(const std::string&)> on_failure_;
   std::mutex edit_mutex_;
-  mutable std::mutex catalog_mutex_;
-  std::shared_ptr<const Catalog> catalog_;
+  std::mutex planning_mutex_;
+  Published<const Catalog> catalog_;
   Views views_;
   RowLocks locks_;
   TailCache tails_;

@@ -44,6 +44,7 @@ std::shared_ptr<Store> StoreKeeper::Lend(bool to_write) const {
 }
 
 std::shared_ptr<Store> StoreKeeper::BorrowToWrite() {
+  if (std::shared_ptr<Store> store = writable_.Get()) return store;
   const std::lock_guard lock(mutex_);
   return Lend(true);
 }
@@ -68,7 +69,7 @@ Task<std::shared_ptr<Store>> StoreKeeper::BorrowToRead() {
       return false;
     }
   };
-  std::shared_ptr<Store> store;
+  std::shared_ptr<Store> store = writable_.Get();
   while (!store) {
     Turn turn{{}, this, &store};
     co_await turn;
@@ -79,6 +80,7 @@ Task<std::shared_ptr<Store>> StoreKeeper::BorrowToRead() {
 void StoreKeeper::Open(bool read_only) {
   store_ = std::make_unique<Store>(options_, Reopening{synced_, read_only}, [this](const std::string& reason) {
     const std::lock_guard lock(mutex_);
+    writable_.Set(nullptr);
     if (std::exchange(state_, State::kFailed) != State::kFailed) failure_ = reason;
     changed_.notify_all();
   });
@@ -112,6 +114,7 @@ bool StoreKeeper::TryToOpen(bool read_only) {
 void StoreKeeper::Close() {
   std::unique_lock lock(mutex_);
   if (state_ != State::kFailed) state_ = State::kReopening;
+  writable_.Set(nullptr);
   std::shared_ptr<Store> last_loan = std::move(lent_);
   lock.unlock();
   last_loan.reset();
@@ -127,6 +130,7 @@ void StoreKeeper::Close() {
 // Needs the lock.
 void StoreKeeper::Settle(State state) {
   state_ = state;
+  if (state == State::kWritable) writable_.Set(lent_);
   for (const Continuation& reader : std::exchange(waiting_readers_, {})) reader.Resume();
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/executor.h"
 #include "engine/embedded/options.h"
+#include "engine/embedded/published.h"
 
 namespace cellar::embedded {
 
@@ -52,6 +53,8 @@ class StoreKeeper {
   State state_ = State::kReopening;
   // Counts the borrowers, and owns nothing: the last of them must not be the one to close the store.
   std::shared_ptr<Store> lent_;
+  // `lent_` while the store is writable, for those who need no lock then.
+  Published<Store> writable_;
   bool all_returned_ = true;
   std::vector<Continuation> waiting_readers_;
   std::string failure_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/scheduling.h"
 #include "engine/embedded/figures.h"
 
 namespace cellar::embedded {
@@ -78,6 +79,7 @@ void Syncer::Fail(const std::string& reason) {
 }
 
 void Syncer::Serve() {
+  RunThisThreadPromptly();
   const auto is_urgent = [this] { return stopping_ || !waiters_.empty(); };
   for (bool last = false; !last;) {
     std::unique_lock lock(mutex_);

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace cellar {
+
+// For a thread that computes little and that many calls wait for. On busy cores it would otherwise wait milliseconds
+// for its turn each time that it wakes.
+void RunThisThreadPromptly();
+
+}  // namespace cellar
