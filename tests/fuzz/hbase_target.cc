@@ -1,6 +1,7 @@
 // The input plays an HBase cluster, and its variant picks what the gateway is asked to do. A step is the next reply:
 // the header, the message, the cells and a tail of bytes. Its kind may have it sent without the frame's length.
 
+#include <absl/strings/ascii.h>
 #include <google/protobuf/io/coded_stream.h>
 
 #include "base/bytes.h"
@@ -242,7 +243,13 @@ const std::vector<void (*)(Engine&)> kJobs = {
       RunBlocking(engine.FindTable(kTable));
       RunBlocking(engine.Compact(kTable, true));
     },
-    [](Engine& engine) { RunBlocking(engine.AlterTable(kTable, Normalize)); }};
+    [](Engine& engine) { RunBlocking(engine.AlterTable(kTable, Normalize)); },
+    [](Engine& engine) {
+      const auto replace = [](const std::vector<Cell>& /*row*/) {
+        return Decision{{{ChangeKind::kDeleteColumn, kIncrement.column}, kPut}};
+      };
+      RunBlocking(engine.Update(TableName::Internal("t"), {"a"}, replace));
+    }};
 
 // For scanners to read ahead.
 bool HasMemory(uint32_t variant) { return variant / kJobs.size() % 2 == 0; }
@@ -313,6 +320,8 @@ class HBaseTarget final : public Target {
     try {
       kJobs[variant % kJobs.size()](*hbase::Connect(options, pool_));
     } catch (const Error& error) {
+      const std::string message = error.what() + error.for_log();
+      Require(std::ranges::none_of(message, absl::ascii_iscntrl), "a message is one plain line", message);
       return error;
     }
     return std::nullopt;

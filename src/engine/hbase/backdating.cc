@@ -112,7 +112,7 @@ Task<Backdating> Backdate(const WriteGroup& group, const RowDraft& draft, const 
   if (latest > now + kClockSkewMs) {
     backdating.put_at = std::min(latest + 1, kEndOfTime - 1);
   } else {
-    co_await group.cluster.loop().Sleep(std::chrono::milliseconds(std::max<Timestamp>(latest - now, 0) + 1));
+    co_await group.cluster.loop().Sleep(std::chrono::milliseconds(std::max(latest, now) - now + 1));
   }
   co_return backdating;
 }

@@ -1,5 +1,7 @@
 #include "engine/hbase/meta_table.h"
 
+#include <absl/strings/numbers.h>
+
 #include "hbase_rpc.pb.h"
 #include "model/limits.h"
 
@@ -47,9 +49,10 @@ LocationPointer LocationIn(std::string_view cells) {
       if (!cell.value.starts_with(kMagic) || !info.ParseFromString(message)) ThrowMalformedReply("a region");
     } else if (const size_t colon = cell.value.rfind(':'); colon != std::string_view::npos) {
       // An IPv6 host has no brackets here.
-      location->server = net::Address::Parse(fmt::format("host{}", cell.value.substr(colon)));
-      location->server->host = cell.value.substr(0, colon);
-      location->server_text = cell.value;
+      uint32_t port = 0;
+      if (!absl::SimpleAtoi(std::string(cell.value.substr(colon + 1)), &port)) ThrowMalformedReply("an address");
+      location->server = ServerAddress(cell.value.substr(0, colon), port);
+      location->server_text = location->server->text();
     }
   }
   if (!info.has_id() || info.split() || info.offline()) return nullptr;

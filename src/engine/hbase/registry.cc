@@ -1,7 +1,10 @@
 #include "engine/hbase/registry.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "base/bytes.h"
 #include "hbase_rpc.pb.h"
@@ -14,7 +17,7 @@ constexpr std::chrono::seconds kAskTimeout(3);
 
 net::Address AddressOf(const pb::ServerName& server, std::string_view role) {
   if (server.host().empty()) throw Setback(Setback::Kind::kMisplaced, fmt::format("no server is {} just now", role));
-  return {server.host(), static_cast<uint16_t>(server.port())};
+  return ServerAddress(server.host(), server.port());
 }
 
 class ZooKeeperRegistry final : public Registry {
@@ -131,6 +134,13 @@ class RpcRegistry final : public Registry {
 };
 
 }  // namespace
+
+net::Address ServerAddress(std::string_view host, uint32_t port) {
+  if (host.empty() || !std::ranges::all_of(host, absl::ascii_isgraph) || !std::in_range<uint16_t>(port)) {
+    ThrowMalformedReply("an address");
+  }
+  return {std::string(host), static_cast<uint16_t>(port)};
+}
 
 std::unique_ptr<Registry> Registry::Of(const ClusterUrl& url, Connections& connections, ThreadPool& pool) {
   if (const auto* zookeeper = std::get_if<net::ZooKeeperUrl>(&url)) {

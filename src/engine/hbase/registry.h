@@ -11,6 +11,9 @@
 
 namespace cellar::hbase {
 
+// Of a server that the cluster names. Its text goes into messages and the log, so it must be plain. Throws Setback.
+net::Address ServerAddress(std::string_view host, uint32_t port);
+
 // Says where a cluster's master and its table of regions are just now. Each call is one attempt, and throws Setback.
 class Registry {
  public:

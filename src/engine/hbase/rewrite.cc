@@ -2,6 +2,7 @@
 
 #include <absl/random/random.h>
 
+#include "base/field_reader.h"
 #include "engine/hbase/backdating.h"
 #include "engine/hbase/mutations.h"
 #include "engine/hbase/read_plan.h"
@@ -22,6 +23,10 @@ constexpr size_t kQuickBytesMax = 64 * kKiB;
 const Version* Find(const StoredCells& cells, const Column& column) {
   const auto found = cells.find(column);
   return found == cells.end() ? nullptr : &found->second;
+}
+
+[[noreturn]] void ThrowForeignCell() {
+  throw Error(Code::kCorruption, "a row of one of Cellar's own tables has a cell that Cellar did not write");
 }
 
 Change NewFence(Timestamp logical_time) {
@@ -192,10 +197,14 @@ class Rewriter {
   }
 
   void AddInLogicalTime(const RowDraft& draft, Mutations& mutations) {
-    Timestamp time = now_;
-    if (const Version* fence = Find(hidden_, FenceColumn()))
-      time = std::max(time, ReadBigEndian<Timestamp>(fence->value) + 1);
-    for (const auto& [column, version] : stored_) time = std::max(time, version.timestamp + 1);
+    Timestamp latest = now_ - 1;
+    if (const Version* fence = Find(hidden_, FenceColumn())) {
+      std::string_view fields = fence->value;
+      latest = std::max(latest, FieldReader<ThrowForeignCell>::TakeNumber<Timestamp>(fields));
+    }
+    for (const auto& [column, version] : stored_) latest = std::max(latest, version.timestamp);
+    if (latest >= kEndOfTime / 2) ThrowForeignCell();
+    Timestamp time = latest + 1;
     for (const Change& deletion : draft.deletes()) mutations.Add(deletion, time);
     if (!draft.deletes().empty()) ++time;
     for (const auto& [key, put] : draft.puts()) mutations.Add(put, time);

@@ -20,7 +20,9 @@ Task<Timestamp> ReadServerClock(const WriteGroup& group, const std::string& fami
   deletion.Add({ChangeKind::kDeleteColumn, increment.column});
   deletion.Finish(Durability::kAsync);
   co_await group.cluster.Perform(group.table, action, group.deadline());
-  co_return TakeCell(action.accumulated.block).cell.timestamp;
+  const Timestamp time = TakeCell(action.accumulated.block).cell.timestamp;
+  if (time < 0 || time >= kEndOfTime / 2) throw Error(Code::kUnavailable, "HBase's clock reads {} ms", time);
+  co_return time;
 }
 
 Task<Timestamp> TimeNotBehindCluster(const WriteGroup& group) {
