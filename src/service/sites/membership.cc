@@ -39,11 +39,13 @@ bool Membership::is_standing_known() const {
 }
 
 Task<> Membership::AwaitStanding() {
+  if (!has_begun_) co_await Begin();
   while (holds_writes_) co_await scheduler_.Wait(changed);
   co_await Refresh();
 }
 
 Task<> Membership::Refresh() {
+  if (!has_begun_) co_await Begin();
   while (is_refreshing_) co_await scheduler_.Wait(changed);
   if (!settings_.is_shared || runtime_.Now() < read_at_ + settings_.round) co_return;
   is_refreshing_ = true;
@@ -56,6 +58,12 @@ Task<> Membership::Refresh() {
 }
 
 Task<pb::Book> Membership::Change(const std::function<void(pb::Book&)>& edit) {
+  if (!has_begun_) co_await Begin();
+  pb::Book book = co_await Store(edit);
+  co_return book;
+}
+
+Task<pb::Book> Membership::Store(const std::function<void(pb::Book&)>& edit) {
   pb::Book book;
   uint64_t version = 0;
   const uint64_t known_version = version_;
@@ -151,13 +159,42 @@ void Membership::Open(pb::Book& book, const std::string& place, bool& must_confi
 Task<> Membership::Start() {
   std::vector<std::string> families{std::string(kFamily)};
   co_await EnsureInternalTable(engine_, table_, std::move(families), {});
+  try {
+    co_await Begin();
+  } catch (const Error& error) {
+    const bool may_pass = error.code() == Code::kUnavailable || error.code() == Code::kOutcomeUnknown;
+    if (settings_.is_shared || !may_pass) throw;
+    spdlog::warn("keys can only be read until the site's record is stored: {}", error.what());
+    scheduler_.Spawn(BeginLater());
+  }
+}
+
+Task<> Membership::BeginLater() {
+  while (!has_begun_) {
+    co_await scheduler_.Sleep(settings_.round);
+    try {
+      co_await Begin();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): each call that needs it reports the failure.
+    }
+  }
+}
+
+Task<> Membership::Begin() {
+  while (is_beginning_) co_await scheduler_.Wait(changed);
+  if (has_begun_) co_return;
+  is_beginning_ = true;
+  const absl::Cleanup finished = [this] {
+    is_beginning_ = false;
+    changed.Notify();
+  };
   const std::string store_id = co_await engine_.ClusterId();
   bool must_confirm = false;
   const std::function<void(pb::Book&)> open = [&](pb::Book& book) {
     Open(book, store_id + settings_.place, must_confirm);
+    if (settings_.dials && book.name().empty()) throw Error(Code::kInvalidArgument, "--peer needs --site NAME");
   };
-  co_await Change(open);
-  if (settings_.dials && book_.name().empty()) throw Error(Code::kInvalidArgument, "--peer needs --site NAME");
+  co_await Store(open);
+  has_begun_ = true;
   unconfirmed_.insert(standing().neighbours.begin(), standing().neighbours.end());
   // With a neighbour, its courier sees to all outboxes.
   if (unconfirmed_.empty()) ++departures_;

@@ -25,6 +25,7 @@ class Membership {
   [[nodiscard]] const HostSite::Standing& standing() const { return *standing_.load(); }
   Task<> AwaitStanding();
 
+  // If an embedded store takes no writes, the book stays empty, and all that needs it fails, until it does.
   Task<> Start();
   // Call it when no write can follow.
   Task<> RecordCleanStop();
@@ -61,6 +62,10 @@ class Membership {
   Signal changed;
 
  private:
+  // Records this run in the book, unless that is done. Nothing else may be written before.
+  Task<> Begin();
+  Task<> BeginLater();
+  Task<pb::Book> Store(const std::function<void(pb::Book&)>& edit);
   void Open(pb::Book& book, const std::string& place, bool& must_confirm);
   Task<> Confirm();
   Task<> TakeFork(uint64_t greeted_as, const pb::Welcome& welcome);
@@ -76,6 +81,8 @@ class Membership {
   pb::Book book_;
   uint64_t version_ = 0;
   Time read_at_;
+  bool is_beginning_ = false;
+  bool has_begun_ = false;
   bool is_refreshing_ = false;
   std::optional<Time> peers_known_at_;
   uint64_t departures_ = 0;
