@@ -16,6 +16,7 @@ class Endpoint:
     address: str
     pid: int = 0  # Zero when its CPU time is not wanted.
     table: str = "cellar_bench"
+    flags: tuple[str, ...] = ()  # What cellar-bench needs to be let in.
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Measurement:
     backend_cpu_us_per_call: float = 0
     lag_p50_ms: float = 0
     lag_p99_ms: float = 0
+    worst_per_second: float = 0
 
 
 def median_of(runs: Sequence[Measurement]) -> Measurement:
@@ -41,6 +43,7 @@ class TableShape:
     rows: int
     cells: int
     value_size: int
+    versions: int = 1
 
     def __str__(self) -> str:
         return f"{self.rows:,} rows of {self.cells} x {self.value_size:,} bytes"
@@ -69,6 +72,7 @@ class LoadGenerator:
             "rows": table.rows,
             "cells": table.cells,
             "value-size": table.value_size,
+            "versions": table.versions,
             "tokens": workload.tokens,
             "server-pid": endpoint.pid,
             **more,
@@ -77,6 +81,8 @@ class LoadGenerator:
             str(self.binary),
             endpoint.address,
             *(f"--{name}={value}" for name, value in options.items() if value is not None),
+            *workload.flags,
+            *endpoint.flags,
         ]
         command += [f"--backend-pid={pid}" for pid in self.backend_pids]
         return Measurement(**json.loads(output_of(command)))

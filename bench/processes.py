@@ -10,6 +10,8 @@ from pathlib import Path
 LOOPBACK = "127.0.0.1"
 START_SECONDS_MAX = 30
 STOP_SECONDS_MAX = 10
+# Before a command, this has the kernel end it with its parent, however that ends.
+MORTAL = ("setpriv", "--pdeathsig", "KILL")
 
 
 class BenchError(Exception):
@@ -22,8 +24,8 @@ def free_ports(count: int) -> list[int]:
         return [stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
 
 
-def output_of(command: Sequence[str]) -> str:
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+def output_of(command: Sequence[str], stdin: str = "") -> str:
+    result = subprocess.run([*MORTAL, *command], input=stdin, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise BenchError(result.stderr.strip() or f"{command[0]} exited with status {result.returncode}")
     return result.stdout
@@ -39,13 +41,13 @@ def cpu_seconds(pids: Sequence[int]) -> float:
 def serving(command: Sequence[str], log: Path, is_ready: Callable[[], bool]) -> Iterator[int]:
     """Runs a server for the length of the block, and gives its pid."""
     with log.open("wb") as output:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        process = subprocess.Popen([*MORTAL, *command], stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + START_SECONDS_MAX
         while not is_ready():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise BenchError(f"{command[0]} did not start")
-            time.sleep(0.05)
+            time.sleep(0.005)
         yield process.pid
     except BenchError as error:
         # The log is about to be deleted with its temporary directory.

@@ -1,7 +1,11 @@
 """Lays results out as a Markdown table."""
 
-from collections.abc import Mapping, Sequence
+import io
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from bench.loadgen_runner import Measurement
 from bench.workloads import Workload
@@ -14,6 +18,7 @@ class Comparison:
     peer: Measurement | None = None
     # The share of Cellar's rate that retry tokens take.
     token_cost: float | None = field(default=None, kw_only=True)
+    is_sustained: bool = field(default=False, kw_only=True)
 
 
 def columns(comparison: Comparison, yardstick: float | None) -> dict[str, str]:
@@ -41,8 +46,18 @@ def columns(comparison: Comparison, yardstick: float | None) -> dict[str, str]:
     return row
 
 
+def notes(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    for each in comparisons:
+        if each.token_cost is not None:
+            yield f"In {each.workload.name}, the token costs {each.token_cost:.0%} of the rate."
+        if each.is_sustained:
+            peer = f", and the peer's {each.peer.worst_per_second:,.0f}" if each.peer else ""
+            yield f"In {each.workload.name}, Cellar's worst second had {each.cellar.worst_per_second:,.0f} calls{peer}."
+
+
 def markdown_table(comparisons: Sequence[Comparison], yardstick: float | None) -> str:
-    return aligned_table([columns(comparison, yardstick) for comparison in comparisons])
+    table = aligned_table([columns(comparison, yardstick) for comparison in comparisons])
+    return "\n\n".join([table, *notes(comparisons)])
 
 
 def aligned_table(rows: Sequence[Mapping[str, str]]) -> str:
@@ -59,3 +74,19 @@ def aligned_table(rows: Sequence[Mapping[str, str]]) -> str:
     title_width, *figure_widths = widths.values()
     rule = ["-" * title_width, *(":".rjust(width, "-") for width in figure_widths)]
     return "\n".join([line(list(widths)), line(rule), *(line(list(row.values())) for row in rows)])
+
+
+@contextmanager
+def copying_output(path: Path) -> Iterator[None]:
+    """What the block prints goes to the file too."""
+    terminal = sys.stdout
+
+    class Both(io.StringIO):
+        def write(self, text: str) -> int:
+            for stream in terminal, file:
+                stream.write(text)
+                stream.flush()
+            return len(text)
+
+    with path.open("w") as file, redirect_stdout(Both()):
+        yield

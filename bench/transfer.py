@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.cellar import Cellar, running_cellar
 from bench.loadgen_runner import TableShape
-from bench.processes import BenchError, cpu_seconds, output_of
+from bench.processes import MORTAL, BenchError, cpu_seconds, output_of
 from bench.workloads import Protocol
 
 TRANSFER = "transfer"
@@ -130,7 +130,7 @@ class Jobs:
 
     def _time(self, name: str, arguments: Sequence[object]) -> Job:
         usage = self.directory / "usage"
-        command = ["/usr/bin/time", "--format=%M %U %S", f"--output={usage}", self.cellar.binary, *arguments]
+        command = ["/usr/bin/time", "--format=%M %U %S", f"--output={usage}", *MORTAL, self.cellar.binary, *arguments]
         servers = [pids for pids in ([self.cellar.endpoints[Protocol.THRIFT].pid], self.region_servers) if pids]
         # What earlier jobs wrote would otherwise go to disk in this one's time.
         os.sync()

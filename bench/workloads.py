@@ -19,6 +19,7 @@ class Workload:
     fixed_connections: int | None = None
     protocol: Protocol = Protocol.THRIFT
     tokens: bool = False
+    flags: tuple[str, ...] = ()  # Further options of cellar-bench.
 
 
 RIAK_TITLES = {

@@ -3,11 +3,31 @@
 import csv
 import socket
 import statistics
+from dataclasses import dataclass
 from pathlib import Path
 
+from bench.comparing import Timing, compare
+from bench.loadgen_runner import Endpoint, LoadGenerator, Measurement
 from bench.processes import LOOPBACK, free_ports, output_of, serving
+from bench.workloads import Workload
 
 CALLS_PER_RUN = 200_000
+PINGS = Workload("ping", "", "ping"), Workload("single-ping", "", "ping", fixed_connections=1)
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    synced_increments_per_second: float
+    # What our load generator gets from a server that does nothing: about all that loopback allows.
+    ping: Measurement
+    single_ping: Measurement
+
+    def __str__(self) -> str:
+        return (
+            f"The yardstick was {self.synced_increments_per_second:,.0f} a second.\n"
+            f"Loopback's ceiling, by Redis's PING, was {self.ping.per_second:,.0f} a second, "
+            f"and {self.single_ping.p50_ms * 1000:,.0f} µs a call on one connection."
+        )
 
 
 def is_listening(port: int) -> bool:
@@ -15,12 +35,14 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex((LOOPBACK, port)) == 0
 
 
-def synced_increments_per_second(directory: Path, runs: int) -> float:
+def measure_redis(loadgen: LoadGenerator, directory: Path, timing: Timing) -> Yardstick:
     (port,) = free_ports(1)
     server = ["redis-server", "--bind", LOOPBACK, "--port", str(port), "--dir", str(directory), "--save", ""]
     server += ["--appendonly", "yes", "--appendfsync", "always"]
     client = ["redis-benchmark", "-h", LOOPBACK, "-p", str(port), "-n", str(CALLS_PER_RUN), "--csv"]
     client += ["-c", "64", "-r", "100000", "-t", "incr"]
     with serving(server, directory / "redis.log", lambda: is_listening(port)):
-        results = [next(csv.DictReader(output_of(client).splitlines())) for _ in range(runs)]
-    return statistics.median(float(result["rps"]) for result in results)
+        results = [next(csv.DictReader(output_of(client).splitlines())) for _ in range(timing.runs)]
+        redis = Endpoint("Redis", f"{LOOPBACK}:{port}")
+        pings = [compare(loadgen, workload, [redis], timing).cellar for workload in PINGS]
+    return Yardstick(statistics.median(float(result["rps"]) for result in results), *pings)

@@ -56,19 +56,34 @@ FileDescriptor Connect(const std::string& endpoint) {
 
 Connection::Connection(const std::string& endpoint, Framing framing) : socket_(Connect(endpoint)), framing_(framing) {}
 
+void Connection::StartTls(const std::string& ca_file) {
+  if (!ca_file.empty()) tls_.emplace(socket_.get(), ca_file);
+}
+
 void Connection::Send(std::string_view request) {
+  if (tls_) return tls_->Write(request);
   while (!request.empty()) {
     const ssize_t sent = Checked(send(socket_.get(), request.data(), request.size(), MSG_NOSIGNAL), "cannot send");
     request.remove_prefix(static_cast<size_t>(sent));
   }
 }
 
-std::optional<std::string_view> Connection::Receive() {
+void Connection::ReadSome() {
   if (received_bytes_ == buffer_.size()) buffer_.resize(2 * buffer_.size());
-  const ssize_t count = Checked(
-      recv(socket_.get(), buffer_.data() + received_bytes_, buffer_.size() - received_bytes_, 0), "no reply came");
+  const std::span room = std::span(buffer_).subspan(received_bytes_);
+  if (tls_) {
+    received_bytes_ += tls_->Read(room);
+    return;
+  }
+  const ssize_t count = Checked(recv(socket_.get(), room.data(), room.size(), 0), "no reply came");
   if (count == 0) throw std::runtime_error("the server closed the connection; does it speak this protocol?");
   received_bytes_ += static_cast<size_t>(count);
+}
+
+std::optional<std::string_view> Connection::Receive() {
+  ReadSome();
+  // What TLS has taken from the socket no longer makes that readable.
+  while (tls_ && tls_->has_pending()) ReadSome();
 
   const std::string_view received(buffer_.data(), received_bytes_);
   const std::optional<size_t> reply_bytes = framing_(received);

@@ -8,12 +8,15 @@
 #include <vector>
 
 #include "loadgen/posix.h"
-#include "loadgen/workload.h"
+#include "loadgen/tls.h"
 
 namespace cellar::bench {
 
 // How long a server may keep us waiting before the run fails.
 inline constexpr std::chrono::seconds kStallLimit{60};
+
+// Returns the size of the reply that starts with `received`, or nothing if that cannot be told yet.
+using Framing = std::optional<size_t> (*)(std::string_view received);
 
 // A TCP connection with at most one call in flight. The socket blocks: the server reads a whole request before it
 // answers, so sending cannot deadlock, and a call usually costs one send and one recv.
@@ -22,6 +25,9 @@ class Connection {
   Connection(const std::string& endpoint, Framing framing);
 
   int descriptor() const { return socket_.get(); }
+
+  // Does nothing if `ca_file` is empty.
+  void StartTls(const std::string& ca_file);
 
   void Send(std::string_view request);
 
@@ -34,7 +40,10 @@ class Connection {
   std::string_view Call(std::string_view request);
 
  private:
+  void ReadSome();
+
   FileDescriptor socket_;
+  std::optional<Tls> tls_;
   Framing framing_;
   std::vector<char> buffer_ = std::vector<char>(4096);
   size_t received_bytes_ = 0;

@@ -25,6 +25,37 @@ struct Conversation {
   Clock::time_point sent_at{};
 };
 
+// What one thread saw, or all of them.
+struct Record {
+  void CountIn(size_t interval, uint64_t calls) {
+    if (interval >= calls_by_interval.size()) calls_by_interval.resize(interval + 1);
+    calls_by_interval[interval] += calls;
+  }
+
+  Latencies latencies;
+  std::vector<uint64_t> calls_by_interval;
+};
+
+struct Schedule {
+  Clock::time_point start;
+  Clock::time_point deadline;
+  Clock::duration interval;
+};
+
+Clock::duration DurationOf(double seconds) { return std::chrono::duration_cast<Clock::duration>(Seconds(seconds)); }
+
+// Reads what has come, and returns the time if that completed the call.
+std::optional<Clock::time_point> Advance(Conversation& conversation) {
+  const std::optional<std::string_view> reply = conversation.connection.Receive();
+  if (!reply) return std::nullopt;
+  const Clock::time_point now = Clock::now();
+  conversation.client->CheckReply(*reply);
+  const std::string_view follow_up = conversation.client->FollowUp();
+  if (follow_up.empty()) return now;
+  conversation.connection.Send(follow_up);
+  return std::nullopt;
+}
+
 // Returns false if the client has nothing left to send.
 bool SendNext(Conversation& conversation) {
   const std::string_view request = conversation.client->NextRequest();
@@ -44,8 +75,8 @@ std::span<const epoll_event> AwaitReplies(const FileDescriptor& epoll, std::span
 }
 
 // Sends until the deadline, then waits for the calls in flight so that totals can be checked exactly. Calls fall due
-// one `interval` apart, and those that a stall has held up are made up for.
-Latencies Drive(std::span<Conversation> conversations, Clock::duration interval, Clock::time_point deadline) {
+// one `gap` apart, and those that a stall has held up are made up for.
+Record Drive(std::span<Conversation> conversations, Clock::duration gap, const Schedule& schedule) {
   const FileDescriptor epoll(Checked(epoll_create1(0), "epoll_create1"));
   std::vector<Conversation*> idle;
   for (Conversation& conversation : conversations) {
@@ -56,50 +87,60 @@ Latencies Drive(std::span<Conversation> conversations, Clock::duration interval,
   size_t in_flight = 0;
   Clock::time_point due = Clock::now();
   const auto send_what_is_due = [&](Clock::time_point now) {
-    for (; !idle.empty() && due <= now; due += interval, idle.pop_back()) {
+    for (; !idle.empty() && due <= now; due += gap, idle.pop_back()) {
       if (SendNext(*idle.back())) ++in_flight;
     }
   };
   send_what_is_due(due);
 
-  Latencies latencies;
+  Record record;
   std::vector<epoll_event> events(conversations.size());
   while (in_flight > 0 || !idle.empty()) {
     for (const epoll_event& event : AwaitReplies(epoll, events, !idle.empty())) {
       Conversation& conversation = *static_cast<Conversation*>(event.data.ptr);
-      const std::optional<std::string_view> reply = conversation.connection.Receive();
-      if (!reply) continue;
-      const Clock::time_point now = Clock::now();
-      latencies.push_back(now - conversation.sent_at);
-      conversation.client->CheckReply(*reply);
+      const std::optional<Clock::time_point> now = Advance(conversation);
+      if (!now) continue;
+      record.latencies.push_back(*now - conversation.sent_at);
+      record.CountIn((*now - schedule.start) / schedule.interval, 1);
       --in_flight;
       idle.push_back(&conversation);
-      if (now < deadline) send_what_is_due(now);
+      if (*now < schedule.deadline) send_what_is_due(*now);
     }
     const Clock::time_point now = Clock::now();
-    if (now >= deadline) idle.clear();
+    if (now >= schedule.deadline) idle.clear();
     send_what_is_due(now);
   }
-  return latencies;
+  return record;
 }
 
-Latencies DriveOnThreads(std::span<Conversation> conversations, const Options& options, Clock::time_point deadline) {
+Record DriveOnThreads(std::span<Conversation> conversations, const Options& options, const Schedule& schedule) {
   const size_t threads = std::min(options.threads, conversations.size());
-  Clock::duration interval{};
-  if (options.calls_per_second != 0)
-    interval = Clock::duration(std::chrono::seconds(threads)) / options.calls_per_second;
-  std::vector<std::future<Latencies>> shares;
+  Clock::duration gap{};
+  if (options.calls_per_second != 0) gap = Clock::duration(std::chrono::seconds(threads)) / options.calls_per_second;
+  std::vector<std::future<Record>> shares;
   for (size_t threads_left = threads; threads_left > 0; --threads_left) {
     const size_t share = conversations.size() / threads_left;
-    shares.push_back(std::async(std::launch::async, Drive, conversations.first(share), interval, deadline));
+    shares.push_back(std::async(std::launch::async, Drive, conversations.first(share), gap, schedule));
     conversations = conversations.subspan(share);
   }
-  Latencies all;
-  for (std::future<Latencies>& share : shares) {
-    const Latencies latencies = share.get();
-    all.insert(all.end(), latencies.begin(), latencies.end());
+  Record all;
+  for (std::future<Record>& share : shares) {
+    const Record record = share.get();
+    all.latencies.insert(all.latencies.end(), record.latencies.begin(), record.latencies.end());
+    for (size_t index = 0; index < record.calls_by_interval.size(); ++index) {
+      all.CountIn(index, record.calls_by_interval[index]);
+    }
   }
   return all;
+}
+
+// The last interval with a call in it is cut short, as are any past the deadline.
+double WorstRate(const Record& record, const Schedule& schedule) {
+  const auto whole = std::min<int64_t>(std::ssize(record.calls_by_interval) - 1,
+                                       (schedule.deadline - schedule.start) / schedule.interval);
+  if (whole <= 0) return 0;
+  const uint64_t fewest = std::ranges::min(std::span(record.calls_by_interval).first(whole));
+  return static_cast<double>(fewest) / Seconds(schedule.interval).count();
 }
 
 double PercentileMs(Latencies& latencies, size_t percent) {
@@ -133,17 +174,19 @@ Measurement Measure(Workload& workload, const Options& options) {
   std::vector<Conversation> conversations;
   conversations.reserve(options.connections);
   for (size_t index = 0; index < options.connections; ++index) {
-    conversations.push_back({Connection(options.endpoint, workload.framing()), workload.NewClient(index)});
+    conversations.push_back({workload.Connect(), workload.NewClient(index)});
   }
 
   const double client_cpu_before = CpuMicroseconds(getpid());
   const double server_cpu_before = CpuMicroseconds(options.server_pid);
   const double backend_cpu_before = BackendCpuMicroseconds(options);
   const Clock::time_point start = Clock::now();
-  const auto duration = std::chrono::duration_cast<Clock::duration>(Seconds(options.duration_seconds));
-  const Clock::time_point deadline = workload.total_items() ? Clock::time_point::max() : start + duration;
+  const Clock::time_point deadline =
+      workload.total_items() ? Clock::time_point::max() : start + DurationOf(options.duration_seconds);
   std::future<Latencies> sampling = std::async(std::launch::async, &Workload::SampleLags, &workload, deadline);
-  Latencies latencies = DriveOnThreads(conversations, options, deadline);
+  const Schedule schedule{start, deadline, DurationOf(options.interval_seconds)};
+  Record record = DriveOnThreads(conversations, options, schedule);
+  Latencies& latencies = record.latencies;
   const Seconds elapsed = Clock::now() - start;
   const double client_cpu = CpuMicroseconds(getpid()) - client_cpu_before;
   const double server_cpu = CpuMicroseconds(options.server_pid) - server_cpu_before;
@@ -155,6 +198,7 @@ Measurement Measure(Workload& workload, const Options& options) {
   return {
       .calls = calls,
       .per_second = static_cast<double>(workload.total_items().value_or(calls)) / elapsed.count(),
+      .worst_per_second = WorstRate(record, schedule),
       .p50_ms = PercentileMs(latencies, 50),
       .p99_ms = PercentileMs(latencies, 99),
       .client_cpu_us_per_call = client_cpu / static_cast<double>(calls),

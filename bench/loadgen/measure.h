@@ -9,7 +9,8 @@ namespace cellar::bench {
 
 struct Measurement {
   uint64_t calls = 0;
-  double per_second = 0;  // Calls, or the workload's items if it has a total.
+  double per_second = 0;        // Calls, or the workload's items if it has a total.
+  double worst_per_second = 0;  // Calls, in the slowest whole Options::interval_seconds; zero if there was none.
   double p50_ms = 0;
   double p99_ms = 0;
   double client_cpu_us_per_call = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,6 +14,13 @@ template <typename Result>
 Result Checked(Result result, const char* action) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), action);
   return result;
+}
+
+inline void RaiseFileLimit() {
+  rlimit limit{};
+  Checked(getrlimit(RLIMIT_NOFILE, &limit), "getrlimit");
+  limit.rlim_cur = limit.rlim_max;
+  Checked(setrlimit(RLIMIT_NOFILE, &limit), "setrlimit");
 }
 
 class FileDescriptor {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <random>
 #include <span>
+#include <string_view>
 
 namespace cellar::bench {
 
@@ -14,6 +15,15 @@ class Random {
   Random() : state_(std::random_device()()) {}
 
   uint64_t Below(uint64_t bound) { return Next() % bound; }
+
+  // From zero to just short of one.
+  double Fraction() { return static_cast<double>(Next() >> 11) * 0x1p-53; }
+
+  // `alphabet` has 64 letters.
+  void FillLetters(std::span<char> text, std::string_view alphabet) {
+    Fill(text);
+    for (char& letter : text) letter = alphabet[static_cast<uint8_t>(letter) % 64];
+  }
 
   void Fill(std::span<char> bytes) {
     for (; bytes.size() >= sizeof(uint64_t); bytes = bytes.subspan(sizeof(uint64_t))) {

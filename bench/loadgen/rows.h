@@ -27,4 +27,7 @@ inline std::string RowKey(RowKind kind, uint64_t number) {
   return key;
 }
 
+// A request is encoded once with this, and each call overwrites it.
+inline const std::string kSomeKey = RowKey(RowKind::kData, 0);
+
 }  // namespace cellar::bench

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace cellar::bench {
 
@@ -13,5 +14,12 @@ struct Slot {
 
   std::span<char> In(std::string& call) const { return std::span(call).subspan(offset, size); }
 };
+
+// An empty slot if the request has no such text.
+inline Slot SlotOf(std::string_view request, std::string_view text) {
+  const size_t offset = request.find(text);
+  if (offset == std::string_view::npos) return {};
+  return {.offset = offset, .size = text.size()};
+}
 
 }  // namespace cellar::bench

@@ -10,18 +10,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "loadgen/connection.h"
 #include "loadgen/options.h"
 
 namespace cellar::bench {
 
 using Clock = std::chrono::steady_clock;
 using Latencies = std::vector<Clock::duration>;
-
-// Returns the size of the reply that starts with `received`, or nothing if that cannot be told yet.
-using Framing = std::optional<size_t> (*)(std::string_view received);
 
 // One connection's conversation: requests and replies alternate.
 class Client {
@@ -31,6 +28,9 @@ class Client {
   // Returns bytes that stay valid until the next call; none once a finite workload is done.
   virtual std::string_view NextRequest() = 0;
   virtual void CheckReply(std::string_view reply) = 0;
+
+  // Asked after each reply. A request that it returns is timed and counted with those before it, as one call.
+  virtual std::string_view FollowUp() { return {}; }
 };
 
 // Clients may run on different threads, so they share nothing that changes.
@@ -38,7 +38,7 @@ class Workload {
  public:
   virtual ~Workload() = default;
 
-  virtual Framing framing() const = 0;
+  virtual Connection Connect() const = 0;
 
   // Set by workloads that do a fixed amount of work instead of running for a duration. The rate then counts these.
   virtual std::optional<uint64_t> total_items() const { return std::nullopt; }
@@ -55,18 +55,5 @@ class Workload {
 };
 
 using Workloads = std::map<std::string, std::function<std::unique_ptr<Workload>(const Options&)>>;
-
-// A workload whose clients are all alike, with nothing to prepare or verify.
-template <typename ClientType, Framing kFraming>
-class UniformWorkload final : public Workload {
- public:
-  explicit UniformWorkload(Options options) : options_(std::move(options)) {}
-
-  Framing framing() const override { return kFraming; }
-  std::unique_ptr<Client> NewClient(size_t /*index*/) override { return std::make_unique<ClientType>(options_); }
-
- private:
-  Options options_;
-};
 
 }  // namespace cellar::bench

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "loadgen/base64.h"
+
 namespace cellar::bench::rest {
 namespace {
 
@@ -73,9 +75,25 @@ std::optional<size_t> ReadChunks(std::string_view received, size_t position, Tak
 
 }  // namespace
 
-std::string Request(std::string_view method, std::string_view host, std::string_view path,
+std::string Headers(std::string_view host, std::string_view accept) {
+  return fmt::format("Host: {}\r\nAccept: {}\r\n", host, accept);
+}
+
+std::string Headers(const Options& options, std::string_view accept) {
+  std::string headers = Headers(options.endpoint, accept);
+  if (options.user.empty()) return headers;
+  return fmt::format("{}Authorization: Basic {}\r\n", headers, ToBase64(options.user + ":" + options.password));
+}
+
+Connection Connect(const Options& options) {
+  Connection connection(options.endpoint, ResponseSize);
+  connection.StartTls(options.tls_ca);
+  return connection;
+}
+
+std::string Request(std::string_view method, std::string_view headers, std::string_view path,
                     std::string_view content_type, std::string_view body) {
-  std::string request = fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\nAccept: application/json\r\n", method, path, host);
+  std::string request = fmt::format("{} {} HTTP/1.1\r\n{}", method, path, headers);
   if (!content_type.empty()) {
     request += fmt::format("Content-Type: {}\r\nContent-Length: {}\r\n", content_type, body.size());
   }
@@ -94,21 +112,30 @@ int StatusOf(std::string_view response) {
   return static_cast<int>(LeadingNumber(response.substr(kVersion.size()), 10));
 }
 
+std::string_view HeaderOf(std::string_view response, std::string_view lower_case_name) {
+  while (!response.starts_with(kLineEnd)) {
+    const std::string_view line = response.substr(0, response.find(kLineEnd));
+    if (IsHeader(line, lower_case_name)) return line.substr(line.find_first_not_of(' ', lower_case_name.size()));
+    response.remove_prefix(line.size() + kLineEnd.size());
+  }
+  throw std::runtime_error(fmt::format("a response lacks '{}'", lower_case_name));
+}
+
 void CheckStatus(std::string_view response, int expected) {
   const int status = StatusOf(response);
   if (status == expected) return;
-  std::string joined;
-  const std::string_view body = BodyOf(response, joined);
+  const std::string_view body = BodyOf(response);
   // HBase appends a Java stack trace.
   const std::string_view explanation = body.substr(0, std::min(body.find_first_of(kLineEnd), kExplanationBytesMax));
   throw std::runtime_error(fmt::format("expected status {}, but got {}: {}", expected, status, explanation));
 }
 
-std::string_view BodyOf(std::string_view response, std::string& joined) {
+std::string_view BodyOf(std::string_view response) {
   const Head head = ReadHead(response).value();
   if (head.content_length) return response.substr(head.size);
+  thread_local std::string joined;
   joined.clear();
-  ReadChunks(response, head.size, [&](std::string_view chunk) { joined += chunk; });
+  ReadChunks(response, head.size, [](std::string_view chunk) { joined += chunk; });
   return joined;
 }
 

@@ -12,14 +12,14 @@
 namespace cellar::bench::riak {
 namespace {
 
-constexpr std::string_view kHost = "localhost";
+const std::string kHeaders = rest::Headers("localhost", rest::kJson);
 
 std::string PathOf(const Key& key) {
   return fmt::format("/types/{}/buckets/{}/datatypes/{}", key.type, key.bucket, key.name);
 }
 
 std::string Update(const Key& key, std::string_view json) {
-  return rest::Request("POST", kHost, PathOf(key), "application/json", json);
+  return rest::Request("POST", kHeaders, PathOf(key), rest::kJson, json);
 }
 
 std::string_view After(std::string_view json, std::string_view name, std::string_view suffix = {}) {
@@ -43,7 +43,7 @@ class Http final : public Api {
  public:
   Framing framing() const override { return rest::ResponseSize; }
 
-  std::string Fetch(const Key& key) const override { return rest::Request("GET", kHost, PathOf(key)); }
+  std::string Fetch(const Key& key) const override { return rest::Request("GET", kHeaders, PathOf(key)); }
 
   std::string Increment(const Key& key, uint64_t amount) const override {
     return Update(key, fmt::format(R"({{"increment":{}}})", amount));
@@ -54,9 +54,11 @@ class Http final : public Api {
     return Update(key, fmt::format(R"({{"{}":["{}"]}})", verb, fmt::join(members, R"(",")")));
   }
 
-  std::string UpdateMap(const Key& key, std::string_view member) const override {
-    return Update(key, fmt::format(R"({{"update":{{"{}_counter":1,"{}_register":"{}","{}_set":{{"add":"{}"}}}}}})",
-                                   kCounterField, kRegisterField, kRegisterValue, kSetField, member));
+  std::string UpdateMap(const Key& key, std::string_view member, size_t depth) const override {
+    std::string op = fmt::format(R"({{"update":{{"{}_counter":1,"{}_register":"{}","{}_set":{{"add":"{}"}}}}}})",
+                                 kCounterField, kRegisterField, kRegisterValue, kSetField, member);
+    for (; depth > 1; --depth) op = fmt::format(R"({{"update":{{"{}_map":{}}}}})", kMapField, op);
+    return Update(key, op);
   }
 
   void CheckUpdated(std::string_view reply) const override { rest::CheckStatus(reply, rest::kNoContent); }
@@ -64,8 +66,7 @@ class Http final : public Api {
   Value ValueIn(std::string_view reply) const override {
     if (rest::StatusOf(reply) == rest::kNotFound) return {};
     rest::CheckStatus(reply, rest::kOk);
-    std::string joined;
-    const std::string_view json = After(rest::BodyOf(reply, joined), "value");
+    const std::string_view json = After(rest::BodyOf(reply), "value");
     if (json.starts_with('[')) return {.members = MembersAt(json)};
     if (!json.starts_with('{')) return {.counter = NumberAt(json)};
     return {NumberAt(After(json, kCounterField, "_counter")), MembersAt(After(json, kSetField, "_set")),

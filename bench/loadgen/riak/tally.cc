@@ -40,12 +40,6 @@ uint64_t SumOf(const std::vector<uint64_t>& counts) { return std::reduce(counts.
 
 }  // namespace
 
-Slot SlotOf(std::string_view request, std::string_view text) {
-  const size_t offset = request.find(text);
-  if (offset == std::string_view::npos) return {};
-  return {.offset = offset, .size = text.size()};
-}
-
 std::string WithKey(std::string request, std::string_view key) {
   const Slot slot = SlotOf(request, kSomeKey);
   request.replace(slot.offset, slot.size, key);
@@ -54,8 +48,7 @@ std::string WithKey(std::string request, std::string_view key) {
 
 void RandomizeMember(std::span<char> member, Random& random) {
   constexpr std::string_view kLetters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
-  random.Fill(member);
-  for (char& letter : member) letter = kLetters[static_cast<uint8_t>(letter) % kLetters.size()];
+  random.FillLetters(member, kLetters);
 }
 
 void CallForEachKey(const std::string& endpoint, Framing framing, size_t keys,
@@ -95,7 +88,8 @@ uint64_t TallyWorkload::Sum() const { return SumOf(CountsAt(endpoint_)); }
 std::vector<uint64_t> TallyWorkload::CountsAt(const std::string& endpoint) const {
   std::vector<uint64_t> counts;
   CallForEachKey(
-      endpoint, framing(), plan_.keys, [&](const std::string& key, size_t) { return WithKey(plan_.fetch, key); },
+      endpoint, plan_.api.framing(), plan_.keys,
+      [&](const std::string& key, size_t) { return WithKey(plan_.fetch, key); },
       [&](std::string_view reply) { counts.push_back(plan_.count(plan_.api.ValueIn(reply))); });
   return counts;
 }

@@ -17,12 +17,8 @@
 
 namespace cellar::bench::riak {
 
-// A request is encoded once with these, and each call overwrites them.
-inline const std::string kSomeKey = RowKey(RowKind::kData, 0);
+// Overwritten in each call, as kSomeKey is.
 inline constexpr std::string_view kSomeMember = "@@@@@@@@@@@@";
-
-// An empty slot if the request has no such text.
-Slot SlotOf(std::string_view request, std::string_view text);
 
 // `key` is as long as kSomeKey.
 std::string WithKey(std::string request, std::string_view key);
@@ -49,7 +45,7 @@ class TallyWorkload : public Workload {
   TallyWorkload(std::string endpoint, std::string replica, Plan plan)
       : endpoint_(std::move(endpoint)), replica_(std::move(replica)), plan_(std::move(plan)) {}
 
-  Framing framing() const final { return plan_.api.framing(); }
+  Connection Connect() const final { return {endpoint_, plan_.api.framing()}; }
   std::unique_ptr<Client> NewClient(size_t index) override;
   void Prepare() override { sum_before_ = Sum(); }
   void Verify(uint64_t calls) override;

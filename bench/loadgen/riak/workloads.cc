@@ -33,6 +33,7 @@ struct Target {
   std::string bucket;
   size_t keys;
   size_t connections;
+  size_t map_depth;
 };
 
 std::vector<std::string> NewMembers(size_t count) {
@@ -100,7 +101,7 @@ class TargetWorkload : public Workload {
  public:
   explicit TargetWorkload(Target target) : target_(std::move(target)) {}
 
-  Framing framing() const final { return target_.api.framing(); }
+  Connection Connect() const final { return target_.Connect(); }
 
  protected:
   const Target& target() const { return target_; }
@@ -121,7 +122,7 @@ class CounterFetches final : public TargetWorkload {
     const Api& api = target().api;
     if (target().Fetch(target().KeyOf("counters")).counter > 0) return;
     CallForEachKey(
-        target().endpoint, framing(), target().keys,
+        target().endpoint, api.framing(), target().keys,
         [&](const std::string& key, size_t number) {
           return api.Increment({"counters", target().bucket, key}, number + 1);
         },
@@ -264,7 +265,8 @@ std::unique_ptr<Workload> NewMapUpdates(const Target& target) {
   const Key key = target.KeyOf("maps");
   return std::make_unique<TallyWorkload>(
       target.endpoint, target.replica,
-      TallyWorkload::Plan{api, target.keys, api.UpdateMap(key, kSomeMember), api.Fetch(key), UpdatesOf});
+      TallyWorkload::Plan{api, target.keys, api.UpdateMap(key, kSomeMember, target.map_depth), api.Fetch(key),
+                          UpdatesOf});
 }
 
 struct Named {
@@ -294,8 +296,9 @@ Workloads WithWorkloads(Workloads all) {
       const std::string name = fmt::format("{}-{}", protocol.first, workload.name);
       const std::string bucket = fmt::format("{}-{}", protocol.first, workload.bucket);
       all[name] = [bucket, api = protocol.second, make = workload.make](const Options& options) {
+        if (!options.tls_ca.empty() || !options.user.empty()) throw std::runtime_error("it takes no TLS or login");
         return make({*api, options.endpoint, options.replica, fmt::format("{}_{}", options.table, bucket), options.rows,
-                     options.connections});
+                     options.connections, options.map_depth});
       };
     }
   }

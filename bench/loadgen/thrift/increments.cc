@@ -1,18 +1,19 @@
 #include <stdexcept>
 
-#include "loadgen/random.h"
-#include "loadgen/thrift2/retry_token.h"
-#include "loadgen/thrift2/table.h"
-#include "loadgen/thrift2/thrift_workload.h"
-#include "loadgen/thrift2/workloads.h"
+#include "loadgen/key_chooser.h"
+#include "loadgen/thrift/retry_token.h"
+#include "loadgen/thrift/table.h"
+#include "loadgen/thrift/thrift_workload.h"
+#include "loadgen/thrift/workloads.h"
 
-namespace cellar::bench::thrift2 {
+namespace cellar::bench::thrift {
 namespace {
 
 class IncrementClient final : public Client {
  public:
-  IncrementClient(const Options& options, RowKind kind, size_t counters) : counters_(counters) {
-    CallBuilder builder("increment");
+  IncrementClient(const Options& options, RowKind kind, const KeyChooser& counters)
+      : options_(options), counters_(counters) {
+    CallBuilder builder(options, "increment");
     builder.Binary(1, options.table);
     builder.Struct(2, [&] {
       key_ = builder.Binary(1, RowKey(kind, 0));
@@ -27,20 +28,21 @@ class IncrementClient final : public Client {
   }
 
   std::string_view NextRequest() override {
-    SetRowNumber(key_.In(call_), random_.Below(counters_));
+    SetRowNumber(key_.In(call_), counters_.Key(random_));
     token_.Renew(call_, random_);
     return call_;
   }
 
   void CheckReply(std::string_view frame) override {
-    const RowSummary row = Reply(frame).ReadRow();
+    const table::RowSummary row = Reply(options_, frame).ReadRow();
     if (row.cells != 1 || row.last_value.size() != sizeof(int64_t)) {
       throw std::runtime_error("an increment did not return one 8-byte cell");
     }
   }
 
  private:
-  size_t counters_;
+  const Options& options_;
+  const KeyChooser& counters_;
   Random random_;
   std::string call_;
   Slot key_;
@@ -50,7 +52,7 @@ class IncrementClient final : public Client {
 class IncrementWorkload final : public ThriftWorkload {
  public:
   IncrementWorkload(const Options& options, RowKind kind, size_t counters)
-      : ThriftWorkload(options), kind_(kind), counters_(counters) {}
+      : ThriftWorkload(options), kind_(kind), counters_(counters, options.zipfian) {}
 
   std::unique_ptr<Client> NewClient(size_t /*index*/) override {
     return std::make_unique<IncrementClient>(options(), kind_, counters_);
@@ -61,7 +63,7 @@ class IncrementWorkload final : public ThriftWorkload {
 
  private:
   RowKind kind_;
-  size_t counters_;
+  KeyChooser counters_;
   uint64_t sum_before_ = 0;
 };
 
@@ -75,4 +77,4 @@ std::unique_ptr<Workload> NewHotIncrement(const Options& options) {
   return std::make_unique<IncrementWorkload>(options, RowKind::kHotCounter, 1);
 }
 
-}  // namespace cellar::bench::thrift2
+}  // namespace cellar::bench::thrift

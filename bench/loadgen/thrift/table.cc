@@ -1,13 +1,13 @@
-#include "loadgen/thrift2/table.h"
+#include "loadgen/thrift/table.h"
 
 #include <fmt/core.h>
 
 #include <stdexcept>
 
-#include "loadgen/thrift2/big_endian.h"
-#include "loadgen/thrift2/reply.h"
+#include "loadgen/thrift/big_endian.h"
+#include "loadgen/thrift/reply.h"
 
-namespace cellar::bench::thrift2 {
+namespace cellar::bench::thrift {
 namespace {
 
 constexpr size_t kRowsPerPage = 5000;
@@ -19,6 +19,17 @@ void WriteTableName(CallBuilder& builder, std::string_view name) {
 }
 
 }  // namespace
+
+Connection Connect(const Options& options) {
+  Connection connection(options.endpoint, FramingOf(options));
+  connection.StartTls(options.tls_ca);
+  if (options.user.empty() || options.transport == Transport::kHttp) return connection;
+  CallBuilder builder(options, "cellarLogIn");
+  builder.Binary(1, options.user);
+  builder.Binary(2, options.password);
+  CheckSucceeded(options, connection.Call(builder.Finish()));
+  return connection;
+}
 
 Slot WriteCell(CallBuilder& builder, std::string_view qualifier, std::string_view value) {
   builder.Binary(1, kFamily);
@@ -46,32 +57,37 @@ ScanSlots WriteScan(CallBuilder& builder, std::string_view table, const Scan& sc
     if (!scan.filter.empty()) slots.filter = builder.Binary(7, scan.filter);
     // Without caching and limit, HBase's gateway would fetch megabytes of rows only to drop them.
     builder.I32(4, count);
+    if (scan.is_reversed) builder.Bool(11, true);
     builder.I32(15, count);
   });
   builder.I32(3, count);
   return slots;
 }
 
-Table::Table(const Options& options) : name_(options.table), connection_(options.endpoint, FrameSize) {}
+Table::Table(const Options& options) : options_(options), connection_(Connect(options)) {}
 
 void Table::Recreate() {
-  if (Reply(CallWithTableName("tableExists")).ReadBool()) {
-    if (Reply(CallWithTableName("isTableEnabled")).ReadBool()) CheckSucceeded(CallWithTableName("disableTable"));
-    CheckSucceeded(CallWithTableName("deleteTable"));
+  if (Reply(options_, CallWithTableName("tableExists")).ReadBool()) {
+    if (Reply(options_, CallWithTableName("isTableEnabled")).ReadBool())
+      CheckSucceeded(options_, CallWithTableName("disableTable"));
+    CheckSucceeded(options_, CallWithTableName("deleteTable"));
   }
-  CallBuilder builder("createTable");
+  CallBuilder builder(options_, "createTable");
   builder.Struct(1, [&] {
-    builder.Struct(1, [&] { WriteTableName(builder, name_); });
-    builder.StructList(2, 1, [&](size_t) { builder.Binary(1, kFamily); });
+    builder.Struct(1, [&] { WriteTableName(builder, options_.table); });
+    builder.StructList(2, 1, [&](size_t) {
+      builder.Binary(1, kFamily);
+      builder.I32(10, static_cast<int32_t>(options_.versions));
+    });
   });
-  CheckSucceeded(connection_.Call(builder.Finish()));
+  CheckSucceeded(options_, connection_.Call(builder.Finish()));
 }
 
 void Table::SetToZero(std::string_view key) {
-  CallBuilder builder("put");
-  builder.Binary(1, name_);
+  CallBuilder builder(options_, "put");
+  builder.Binary(1, options_.table);
   builder.Struct(2, [&] { WriteNumberPut(builder, key); });
-  CheckSucceeded(connection_.Call(builder.Finish()));
+  CheckSucceeded(options_, connection_.Call(builder.Finish()));
 }
 
 uint64_t Table::SumOfNumbers(RowKind kind) {
@@ -79,12 +95,12 @@ uint64_t Table::SumOfNumbers(RowKind kind) {
   std::string start_key = RowKey(kind, 0);
   size_t rows = kRowsPerPage;
   while (rows == kRowsPerPage) {
-    CallBuilder builder("getScannerResults");
-    WriteScan(builder, name_, {.start_key = start_key, .stop_key = KeyAfter(kind), .rows_max = kRowsPerPage});
-    Reply reply(connection_.Call(builder.Finish()));
+    CallBuilder builder(options_, "getScannerResults");
+    WriteScan(builder, options_.table, {.start_key = start_key, .stop_key = KeyAfter(kind), .rows_max = kRowsPerPage});
+    Reply reply(options_, connection_.Call(builder.Finish()));
     rows = reply.ReadListSize();
     for (size_t index = 0; index < rows; ++index) {
-      const RowSummary row = reply.ReadRow();
+      const table::RowSummary row = reply.ReadRow();
       sum += LoadBigEndian(row.last_value);
       start_key.assign(row.key).push_back('\0');
     }
@@ -100,9 +116,9 @@ void Table::CheckSum(RowKind kind, uint64_t expected) {
 }
 
 std::string_view Table::CallWithTableName(const std::string& method) {
-  CallBuilder builder(method);
-  builder.Struct(1, [&] { WriteTableName(builder, name_); });
+  CallBuilder builder(options_, method);
+  builder.Struct(1, [&] { WriteTableName(builder, options_.table); });
   return connection_.Call(builder.Finish());
 }
 
-}  // namespace cellar::bench::thrift2
+}  // namespace cellar::bench::thrift

@@ -8,9 +8,9 @@
 #include "loadgen/options.h"
 #include "loadgen/random.h"
 #include "loadgen/rows.h"
-#include "loadgen/thrift2/call_builder.h"
+#include "loadgen/thrift/call_builder.h"
 
-namespace cellar::bench::thrift2 {
+namespace cellar::bench::thrift {
 
 // A timed token in a mutation's attributes, if the options ask for one.
 class RetryToken {
@@ -38,4 +38,4 @@ class RetryToken {
   Slot slot_;
 };
 
-}  // namespace cellar::bench::thrift2
+}  // namespace cellar::bench::thrift

@@ -1,17 +1,17 @@
 #include <stdexcept>
 
-#include "loadgen/thrift2/big_endian.h"
-#include "loadgen/thrift2/table.h"
-#include "loadgen/thrift2/thrift_workload.h"
-#include "loadgen/thrift2/workloads.h"
+#include "loadgen/thrift/big_endian.h"
+#include "loadgen/thrift/table.h"
+#include "loadgen/thrift/thrift_workload.h"
+#include "loadgen/thrift/workloads.h"
 
-namespace cellar::bench::thrift2 {
+namespace cellar::bench::thrift {
 namespace {
 
 class CheckAndPutClient final : public Client {
  public:
-  CheckAndPutClient(const Options& options, std::string_view key) {
-    CallBuilder builder("checkAndPut");
+  CheckAndPutClient(const Options& options, std::string_view key) : options_(options) {
+    CallBuilder builder(options, "checkAndPut");
     builder.Binary(1, options.table);
     builder.Binary(2, key);
     builder.Binary(3, kFamily);
@@ -28,10 +28,11 @@ class CheckAndPutClient final : public Client {
   }
 
   void CheckReply(std::string_view frame) override {
-    if (!Reply(frame).ReadBool()) throw std::runtime_error("an uncontended checkAndPut was refused");
+    if (!Reply(options_, frame).ReadBool()) throw std::runtime_error("an uncontended checkAndPut was refused");
   }
 
  private:
+  const Options& options_;
   std::string call_;
   Slot expected_;
   Slot replacement_;
@@ -65,4 +66,4 @@ std::unique_ptr<Workload> NewCheckAndPut(const Options& options) {
   return std::make_unique<CheckAndPutWorkload>(options);
 }
 
-}  // namespace cellar::bench::thrift2
+}  // namespace cellar::bench::thrift

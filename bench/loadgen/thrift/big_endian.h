@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-namespace cellar::bench::thrift2 {
+namespace cellar::bench::thrift {
 
 inline uint64_t LoadBigEndian(std::string_view bytes) {
   uint64_t value = 0;
@@ -16,4 +16,4 @@ inline void StoreBigEndian(uint64_t value, std::span<char> bytes) {
   for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte, value >>= 8) *byte = static_cast<char>(value);
 }
 
-}  // namespace cellar::bench::thrift2
+}  // namespace cellar::bench::thrift

@@ -6,18 +6,23 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "loadgen/options.h"
 #include "loadgen/slot.h"
 
-namespace cellar::bench::thrift2 {
+namespace cellar::bench::thrift {
 
-// Encodes one framed call. Each method writes the field with the given id, as numbered in idl/hbase2.thrift.
+// Encodes one call, in the options' transport and protocol. Each method writes the field with the given id, as
+// numbered in idl/.
 class CallBuilder {
  public:
-  explicit CallBuilder(const std::string& method);
+  CallBuilder(const Options& options, const std::string& method);
   ~CallBuilder();
 
   Slot Binary(int16_t id, std::string_view value);
+  std::vector<Slot> BinaryList(int16_t id, size_t size, std::string_view value);
+  void Bool(int16_t id, bool value);
   void I32(int16_t id, int32_t value);
   void I64(int16_t id, int64_t value);
   // Returns the value's slot.
@@ -29,9 +34,11 @@ class CallBuilder {
 
  private:
   Slot WriteBytes(std::string_view value);
+  void WriteStruct(const std::function<void()>& write_fields);
 
   struct Encoder;  // Keeps Apache Thrift's headers out of the workloads.
+  const Options& options_;
   std::unique_ptr<Encoder> encoder_;
 };
 
-}  // namespace cellar::bench::thrift2
+}  // namespace cellar::bench::thrift

@@ -1,4 +1,4 @@
-// The benchmark's table: its layout, and the untimed calls that set it up and check it.
+// The benchmark's table: its layout, and the untimed calls of Thrift 2 that set it up and check it.
 #pragma once
 
 #include <cstddef>
@@ -9,9 +9,9 @@
 #include "loadgen/connection.h"
 #include "loadgen/options.h"
 #include "loadgen/rows.h"
-#include "loadgen/thrift2/call_builder.h"
+#include "loadgen/thrift/call_builder.h"
 
-namespace cellar::bench::thrift2 {
+namespace cellar::bench::thrift {
 
 // Rows other than data rows have this one column, which holds a big-endian 64-bit number.
 inline constexpr std::string_view kNumberColumn = "n";
@@ -20,6 +20,9 @@ inline constexpr std::string_view kNumberColumn = "n";
 inline constexpr size_t kRowsPerMark = 100;
 inline constexpr char kMark = 'y';
 inline constexpr char kNoMark = 'n';
+
+// With TLS and a login, if the options ask for them.
+Connection Connect(const Options& options);
 
 // Writes the fields of a TColumnValue, and returns the value's slot.
 Slot WriteCell(CallBuilder& builder, std::string_view qualifier, std::string_view value);
@@ -33,6 +36,7 @@ struct Scan {
   std::string stop_key{};
   std::string filter{};
   size_t rows_max = 0;
+  bool is_reversed = false;
 };
 
 struct ScanSlots {
@@ -61,8 +65,8 @@ class Table {
  private:
   std::string_view CallWithTableName(const std::string& method);
 
-  std::string name_;
+  const Options& options_;
   Connection connection_;
 };
 
-}  // namespace cellar::bench::thrift2
+}  // namespace cellar::bench::thrift
