@@ -7,6 +7,8 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
+#include <mutex>
+#include <shared_mutex>
 #include <thread>
 
 #include "base/error.h"
@@ -91,6 +93,8 @@ struct ClientLoop::Impl {
   asio::io_context context{1};
   asio::executor_work_guard<asio::io_context::executor_type> running{context.get_executor()};
   std::thread thread;
+  // Asio may still be waking the thread after the posted work has run, and that work may let the loop be destroyed.
+  std::shared_mutex posting;
 };
 
 ClientLoop::ClientLoop(const char* thread_name) : impl_(std::make_unique<Impl>()) {
@@ -101,14 +105,20 @@ ClientLoop::ClientLoop(const char* thread_name) : impl_(std::make_unique<Impl>()
   pthread_setname_np(impl_->thread.native_handle(), thread_name);
 }
 
-ClientLoop::~ClientLoop() { Stop(); }
+ClientLoop::~ClientLoop() {
+  Stop();
+  const std::lock_guard last_post_has_returned(impl_->posting);
+}
 
 void ClientLoop::Stop() {
   impl_->context.stop();
   if (impl_->thread.joinable()) impl_->thread.join();
 }
 
-void ClientLoop::Post(std::function<void()> work) { asio::post(impl_->context, std::move(work)); }
+void ClientLoop::Post(std::function<void()> work) {
+  const std::shared_lock lock(impl_->posting);
+  asio::post(impl_->context, std::move(work));
+}
 
 void ClientLoop::At(Clock::time_point time, std::function<void()> work) {
   const auto timer = std::make_shared<asio::steady_timer>(impl_->context, time);
