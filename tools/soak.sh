@@ -40,7 +40,7 @@ part_histories() {
 # killed before it can exit with a failure, and any such file fails the part.
 build_sanitized() {
   cmake --preset "$1" --log-level=WARNING
-  cmake --build "build/$1" --parallel "$(getconf _NPROCESSORS_ONLN)" --target cellar cellar_tests
+  cmake --build "build/$1" --parallel "$(getconf _NPROCESSORS_ONLN)" --target cellar cellar_tests cellar_client_probe
   REPORTS=$PWD/build/$1/reports
   rm -rf "$REPORTS" && mkdir "$REPORTS"
   local log="log_path='$REPORTS/report'"
@@ -52,9 +52,12 @@ build_sanitized() {
 part races 45 "the concurrent tests under ThreadSanitizer; most of the time is its first build"
 part_races() {
   build_sanitized races
-  build/races/cellar_tests --gtest_filter='*HotRows*:*Syncs*:*Scanners*:*Token*:*HBaseBatcher*:Counter.*:Histogram.*'
+  local engine='Syncs.*:*Token*:Rows.Concurrent*:WatchedQueue.*:Reclaim.*:PowerCuts.*'
+  build/races/cellar_tests --gtest_filter="$engine:HeldScanners.*:HBaseBatcher.*:HotRows.*:Counter.*:Histogram.*"
+  # Tests of sheer size would outlast their patience.
   pytest --engine embedded tests/{histories,retries,sites,security,monitoring} tests/server/test_backup.py \
-    tests/thrift_api/test_{contention,scanners}.py tests/riak_http/test_data_types.py
+    tests/thrift_api/test_{contention,scanners}.py tests/riak_http/test_data_types.py \
+    --deselect=tests/sites/test_replication.py::test_{scattered,large,siblings_that_together,one_add_to_a_large}
   pytest --engine hbase tests/histories tests/hbase/test_two_gateways.py tests/thrift_api/test_contention.py
 }
 

@@ -12,6 +12,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/race_check.h"
 
 namespace cellar::net {
 namespace {
@@ -273,7 +274,9 @@ Task<> SocketConnection::Finish() {
   const int quiet_intervals = draining_ ? 1 : 200;
   asio::steady_timer timer(socket_.get_executor());
   for (int quiet = 0; quiet < quiet_intervals && socket_.is_open();) {
-    const ssize_t discarded = ::recv(socket_.native_handle(), nullptr, kGiB, MSG_TRUNC);
+    // It would pass for a write at address 0.
+    const ssize_t discarded =
+        WithoutRaceCheck([&] { return ::recv(socket_.native_handle(), nullptr, kGiB, MSG_TRUNC); });
     int undelivered = 0;
     if (discarded == 0 || (discarded < 0 && errno != EAGAIN) ||
         ::ioctl(socket_.native_handle(), SIOCOUTQ, &undelivered) != 0) {

@@ -1,6 +1,7 @@
 #include "engine/embedded/future_deletes.h"
 
 #include "base/bytes.h"
+#include "base/race_check.h"
 #include "engine/embedded/page_source.h"
 
 namespace cellar::embedded {
@@ -26,7 +27,7 @@ void FutureDeletes::Expect(Timestamp timestamp, const Effort& effort) {
   if (timestamp <= all_past_at_) return;
   const Timestamp later = std::min(timestamp, kEndOfTime - kMarginMs) + kMarginMs;
   // It is in the log before the delete is, so the same sync covers both.
-  Check(db_.Put({}, kKey, BigEndian(later)));
+  Check(WithoutRaceCheck([&] { return db_.Put({}, kKey, BigEndian(later)); }));
   all_past_at_ = later;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/race_check.h"
 #include "engine/embedded/catalog_storage.h"
 #include "engine/embedded/retention.h"
 
@@ -105,7 +106,9 @@ void Store::Commit(PageBatch& batch, const Effort& effort) {
   janitor_.gaps().MakeRoomFor(batch.entries);
   rocksdb::WriteOptions options;
   options.no_slowdown = !effort.may_block();
-  if (const rocksdb::Status status = db().Write(options, &batch.entries); !status.ok()) {
+  // RocksDB publishes the entries to other threads by atomics, and is not instrumented.
+  const rocksdb::Status status = WithoutRaceCheck([&] { return db().Write(options, &batch.entries); });
+  if (!status.ok()) {
     if (options.no_slowdown && status.IsIncomplete()) throw Pause();
     syncer_.Fail(status.ToString());
     throw Error(Code::kOutcomeUnknown, "outcome unknown: the write could not be stored: {}", Public(status.ToString()));
