@@ -1,35 +1,42 @@
 #include "base/scheduling.h"
 
-#include <linux/sched.h>
-#include <linux/sched/types.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cstdint>
+
 namespace cellar {
 namespace {
 
-// The thread works the same, only later, if the kernel refuses.
-void Request(sched_attr attributes) {
-  attributes.size = sizeof(attributes);
-  ::syscall(SYS_sched_setattr, 0, &attributes, 0);
-}
+// The kernel's sched_attr. Its own header clashes with the C library's.
+struct Attributes {
+  uint32_t size = sizeof(Attributes);
+  uint32_t policy = SCHED_OTHER;
+  uint64_t flags = 0;
+  int32_t nice = 0;
+  uint32_t priority = 0;
+  uint64_t slice_ns = 0;
+  uint64_t deadline_ns = 0;
+  uint64_t period_ns = 0;
+};
+
+// If the kernel refuses, the thread does the same work, only later.
+void Request(Attributes attributes) { ::syscall(SYS_sched_setattr, 0, &attributes, 0); }
 
 }  // namespace
 
-void RunThisThreadPromptly() {
-  // Anybody may ask for the shortest time slice, which since Linux 6.12 mostly goes first.
-  sched_attr short_slice{};
-  short_slice.sched_nice = ::getpriority(PRIO_PROCESS, 0);
-  short_slice.sched_runtime = 100'000;
-  Request(short_slice);
+size_t UsableCores() {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
 
-  // The lowest real-time priority always does, and takes RLIMIT_RTPRIO.
-  sched_attr real_time{};
-  real_time.sched_policy = SCHED_FIFO;
-  real_time.sched_flags = SCHED_FLAG_RESET_ON_FORK;
-  real_time.sched_priority = 1;
-  Request(real_time);
+void RunThisThreadPromptly() {
+  // Anybody may have the shortest time slice, which since Linux 6.12 mostly goes first.
+  Request({.nice = ::getpriority(PRIO_PROCESS, 0), .slice_ns = 100'000});
+  // The lowest real-time priority always does, but needs RLIMIT_RTPRIO.
+  Request({.policy = SCHED_FIFO, .priority = 1});
 }
 
 }  // namespace cellar

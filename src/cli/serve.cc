@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "base/file_descriptor.h"
+#include "base/scheduling.h"
 #include "cli/announce.h"
 #include "cli/backup_commands.h"
 #include "cli/site_thread.h"
@@ -69,11 +70,6 @@ size_t RaiseFileLimit() {
   return limit.rlim_cur / 4 * 3;
 }
 
-size_t UsableCores() {
-  cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 std::unique_ptr<Engine> OpenEngine(const ServeOptions& options, const MemoryPlan& memory, ThreadPool& pool) {
   if (!options.hbase) {
     const embedded::Options store{options.data,     memory.block_cache,       memory.row_cache,
@@ -82,8 +78,9 @@ std::unique_ptr<Engine> OpenEngine(const ServeOptions& options, const MemoryPlan
   }
   std::filesystem::create_directories(options.data);
   // What would cache rows holds those that scanners have read ahead.
-  return hbase::Connect(
-      {*options.hbase, options.hbase_timeout, options.token_window, memory.row_cache, memory.rewrite_bytes_max}, pool);
+  return hbase::Connect({*options.hbase, options.hbase_timeout, options.token_window, memory.row_cache,
+                         memory.rewrite_bytes_max, options.hbase_threads},
+                        pool);
 }
 
 void AddUsage(const MemoryPlan& memory, const net::Resources& resources, Scanners::Usage scanners,

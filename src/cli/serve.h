@@ -21,6 +21,7 @@ struct ServeOptions {
   std::filesystem::path backups;  // Empty for none.
   std::optional<hbase::ClusterUrl> hbase;
   std::chrono::seconds hbase_timeout{};
+  size_t hbase_threads = 1;
   // Empty for a listener that is off.
   std::optional<net::Address> thrift;
   std::optional<net::Address> rest;

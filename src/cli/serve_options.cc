@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/scheduling.h"
 #include "cli/options.h"
 #include "cli/serve.h"
 #include "model/token.h"
@@ -44,6 +45,12 @@ void AddHBase(CLI::App& command, ServeOptions& options) {
       ->transform(Between(1, 3600))
       ->type_name("SECONDS")
       ->default_val(30)
+      ->needs(cluster);
+  // They do up to a third of a gateway's work, and fewer make larger batches.
+  command.add_option("--hbase-threads", options.hbase_threads, "Threads that talk to the cluster")
+      ->transform(Between(1, hbase::kThreadsMax))
+      ->type_name("COUNT")
+      ->default_val(std::min((UsableCores() + 2) / 3, hbase::kThreadsMax))
       ->needs(cluster);
 }
 

@@ -48,7 +48,9 @@ def serve_command(data: Path, *options: str, embedded: bool = False) -> list[str
         "--riak-pb": f"{HOST}:0",
     }
     defaults = [word for name, value in usual.items() if value and name not in options for word in (name, value)]
-    return [str(BINARY), "serve", "--data", str(data), *defaults, *options]
+    # Whatever the machine's size, so that rows are shared among threads.
+    threads = ["--hbase-threads", "2"] if "--hbase" in defaults and "--hbase-threads" not in options else []
+    return [str(BINARY), "serve", "--data", str(data), *defaults, *threads, *options]
 
 
 def failed_start(data: Path, *options: str) -> str:

@@ -12,8 +12,8 @@
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
-#include <thread>
 
+#include "base/scheduling.h"
 #include "engine/embedded/directories.h"
 #include "engine/embedded/figures.h"
 #include "engine/embedded/no_wait_file_system.h"
@@ -143,7 +143,7 @@ void SetWritePath(const Options& options, rocksdb::Options& settings) {
 }
 
 void SetCompaction(const Options& options, rocksdb::Options& settings) {
-  settings.max_background_jobs = static_cast<int>(std::max(2U, std::thread::hardware_concurrency() / 2));
+  settings.max_background_jobs = static_cast<int>(std::max<size_t>(2, UsableCores() / 2));
   settings.level_compaction_dynamic_level_bytes = true;
   settings.compression = rocksdb::kLZ4Compression;
   // Each input has a buffer of this size, and a compaction that has fallen behind has up to 36.

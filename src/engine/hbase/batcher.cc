@@ -8,7 +8,7 @@ namespace cellar::hbase {
 namespace {
 
 // A server queues 300 calls by default, for all its clients.
-constexpr int kCallsMax = 16;
+constexpr size_t kCallsMax = 16;
 constexpr size_t kAwaitedBytesMax = 48 * kMiB;
 // So many are worth a call of their own, without waiting for more.
 constexpr size_t kActionsEnough = 8;
@@ -33,7 +33,7 @@ void Batcher::Submit(Submission& submission) {
   FlushSoon();
 }
 
-bool Batcher::is_full() const { return calls_ == kCallsMax || awaited_bytes_ >= kAwaitedBytesMax; }
+bool Batcher::is_full() const { return calls_ == kCallsMax / lanes_ || awaited_bytes_ >= kAwaitedBytesMax / lanes_; }
 
 size_t Batcher::ReplyBytesOf(const Action& action) const {
   return std::max(action.expected_reply_bytes, recent_reply_bytes_);

@@ -13,7 +13,9 @@ namespace cellar::hbase {
 // as a forecast, and while they are large the calls are smaller and fewer.
 class Batcher {
  public:
-  Batcher(net::ClientLoop& loop, Connections& connections) : loop_(loop), connections_(connections) {}
+  // It takes an equal share, among `lanes`, of what a gateway may ask of the server.
+  Batcher(net::ClientLoop& loop, Connections& connections, size_t lanes = 1)
+      : loop_(loop), connections_(connections), lanes_(lanes) {}
 
   // It finishes `done` later, never during this call.
   void Submit(Submission& submission);
@@ -29,8 +31,9 @@ class Batcher {
 
   net::ClientLoop& loop_;
   Connections& connections_;
+  size_t lanes_;
   std::deque<Submission*> waiting_;
-  int calls_ = 0;
+  size_t calls_ = 0;
   // What the calls in flight are expected to bring.
   size_t awaited_bytes_ = 0;
   // For one action. It rises at once and falls slowly.

@@ -150,7 +150,6 @@ Task<> Catalog::CreateTable(const TableSchema& schema, const std::vector<std::st
   keys.mutable_keys()->Add(split_keys.begin(), split_keys.end());
   co_await Reworded(master_.Run("CreateTable", message.SerializeAsString(), keys.SerializeAsString()),
                     schema.name.text());
-  cluster_.Table(schema.name)->Forget();
 }
 
 Task<> Catalog::AlterTable(const TableName& table, const std::function<void(TableSchema&)>& edit) {

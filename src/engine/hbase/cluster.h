@@ -74,17 +74,20 @@ class Cluster {
 
  private:
   struct Server {
-    Server(net::ClientLoop& loop, Connections& connections) : reads(loop, connections), writes(loop, connections) {}
+    // A server has 30 threads for calls by default. More pages than that would only pile up in its memory.
+    static constexpr size_t kPagesMax = 32;
+
+    Server(net::ClientLoop& loop, Connections& connections, size_t lanes)
+        : reads(loop, connections, lanes), writes(loop, connections, lanes), page_turns(kPagesMax / lanes) {}
 
     // Apart, so that a stalled log holds up no read.
     Batcher reads;
     Batcher writes;
-    // A server has 30 threads for calls by default. More pages than that would only pile up in its memory.
-    Budget page_turns{32};
+    Budget page_turns;
   };
 
   Server& ServerOf(const Location& location) {
-    return servers_.try_emplace(location.server_text, loop_, connections_).first->second;
+    return servers_.try_emplace(location.server_text, loop_, connections_, options_.threads).first->second;
   }
   Task<LocationPointer> LookUp(KnownTable& table, Place place, Deadline deadline);
   Task<> Attempt(KnownTable& table, Action& action, Deadline deadline, bool& is_alone);

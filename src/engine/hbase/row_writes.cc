@@ -9,29 +9,8 @@
 namespace cellar::hbase {
 namespace {
 
-// So many of one call's writes are under way at a time, each window with a deadline of its own.
-constexpr size_t kWindowWritesMax = 1024;
-constexpr size_t kWindowKeyBytesMax = 4 * kMiB;
-// A window with no more never waits for room.
-constexpr size_t kFreeKeyBytes = 64 * kKiB;
 // By default HBase answers a call of over 256 MiB by closing the connection, which other writes share.
 constexpr size_t kWriteBytesMax = 250 * kMiB;
-
-size_t KeyBytesOf(const RowWrite& write) { return write.row.size() * write.changes.size(); }
-
-std::span<const RowWrite> FirstWindowOf(std::span<const RowWrite> writes) {
-  size_t count = 1;
-  for (size_t key_bytes = KeyBytesOf(writes.front()); count < std::min(writes.size(), kWindowWritesMax); ++count) {
-    key_bytes += KeyBytesOf(writes[count]);
-    if (writes[count - 1].failure_ends_batch || key_bytes > kWindowKeyBytesMax) break;
-  }
-  return writes.first(count);
-}
-
-bool WentUnanswered(const WriteResult& result) {
-  const std::optional<Error> error = result.failure ? ErrorIn(result.failure) : std::nullopt;
-  return error && (error->code() == Code::kUnavailable || error->code() == Code::kOutcomeUnknown);
-}
 
 // A name too long for a cell's key would corrupt the block.
 void RequireFamily(const TableName& table, const std::string& family) {
@@ -40,34 +19,9 @@ void RequireFamily(const TableName& table, const std::string& family) {
 
 }  // namespace
 
-Task<std::vector<WriteResult>> RowWrites::Write(const TableName& name, std::span<const RowWrite> writes) {
-  const TablePointer table = cluster_.Table(name);
-  std::vector<WriteResult> results(writes.size());
-  std::exception_ptr given_up;
-  for (size_t start = 0; start < writes.size();) {
-    const std::span<const RowWrite> window = FirstWindowOf(writes.subspan(start));
-    const std::span<WriteResult> outcomes = std::span(results).subspan(start, window.size());
-    if (given_up) {
-      std::ranges::fill(outcomes, WriteResult{.failure = given_up});
-    } else {
-      const Deadline deadline = cluster_.NewDeadline();
-      co_await WriteWindow(table, window, outcomes, deadline);
-      // Each further window could take as long again.
-      if (AreClose(std::min(Clock::now(), deadline), deadline) && std::ranges::any_of(outcomes, WentUnanswered)) {
-        given_up = std::make_exception_ptr(Error(Code::kUnavailable, "HBase did not take the earlier writes in time"));
-      }
-    }
-    start += window.size();
-    if (!window.back().failure_ends_batch || !results[start - 1].failure) continue;
-    results.resize(start);
-    break;
-  }
-  co_return results;
-}
-
 void RowWrites::RequireWritable(const KnownTable& table, const PendingWrite& pending) const {
   const RowWrite& write = pending.write;
-  if (KeyBytesOf(write) > key_copies_.total() || pending.traits.bytes > kWriteBytesMax) {
+  if (KeyBytesOf(write) > KeyCopyBytesMax(cluster_.options()) || pending.traits.bytes > kWriteBytesMax) {
     throw Error(
         Code::kTooLarge,
         "the write to row {} takes {} bytes on HBase, where each cell repeats the row's key; write fewer cells at once",
@@ -92,20 +46,16 @@ Task<> RowWrites::LearnSchema(KnownTable& table, std::span<const PendingWrite> w
   if (has_token || deletes_row || table.name.is_internal()) co_await catalog_.Refresh(table, deadline, may_be_new);
 }
 
-Task<> RowWrites::WriteWindow(const TablePointer& table, std::span<const RowWrite> writes,
-                              std::span<WriteResult> results, Deadline deadline) {
+Task<> RowWrites::Write(const TableName& name, std::span<const Errand> errands, Deadline deadline) {
+  const TablePointer table = cluster_.Table(name);
   Countdown done;
   std::vector<PendingWrite> pending;
-  pending.reserve(writes.size());
-  for (const RowWrite& write : writes) pending.push_back({write, results[pending.size()], done, deadline});
-  size_t key_bytes = 0;
-  for (const RowWrite& write : writes) key_bytes += KeyBytesOf(write);
-  Lease room(key_copies_);
-  if (key_bytes > kFreeKeyBytes) co_await room.WaitFor(key_bytes);
+  pending.reserve(errands.size());
+  for (const Errand& errand : errands) pending.push_back({*errand.write, *errand.result, done, deadline});
   try {
     co_await LearnSchema(*table, pending, deadline);
   } catch (const Error&) {
-    std::ranges::fill(results, WriteResult{.failure = std::current_exception()});
+    for (PendingWrite& each : pending) each.result.failure = std::current_exception();
     co_return;
   }
   DropRested();

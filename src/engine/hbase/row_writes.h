@@ -9,19 +9,26 @@
 
 namespace cellar::hbase {
 
+// HBase takes a row's key once for each cell.
+inline size_t KeyBytesOf(const RowWrite& write) { return write.row.size() * write.changes.size(); }
+inline size_t KeyCopyBytesMax(const Options& options) { return options.held_row_bytes_max / 2; }
+
 // Hands writes to the queues of their rows. Only the loop's thread may use it.
 class RowWrites {
  public:
+  struct Errand {
+    const RowWrite* write;
+    WriteResult* result;
+  };
+
   RowWrites(Cluster& cluster, Catalog& catalog) : cluster_(cluster), catalog_(catalog) {}
 
-  // As Engine::Write().
-  Task<std::vector<WriteResult>> Write(const TableName& name, std::span<const RowWrite> writes);
+  // Fills in each result. The writes of one row take effect in order.
+  Task<> Write(const TableName& name, std::span<const Errand> errands, Deadline deadline);
 
  private:
   using Queues = absl::node_hash_map<std::pair<const KnownTable*, std::string>, RowQueue>;
 
-  Task<> WriteWindow(const TablePointer& table, std::span<const RowWrite> writes, std::span<WriteResult> results,
-                     Deadline deadline);
   void RequireWritable(const KnownTable& table, const PendingWrite& pending) const;
   Task<> LearnSchema(KnownTable& table, std::span<const PendingWrite> writes, Deadline deadline);
   Detached Drain(Queues::value_type& entry);
@@ -29,8 +36,6 @@ class RowWrites {
 
   Cluster& cluster_;
   Catalog& catalog_;
-  // For the copies of rows' keys, one to a cell, that can make a write far larger than its request.
-  Budget key_copies_{cluster_.options().held_row_bytes_max / 2};
   Queues queues_;
   // Idle queues, by when they may go.
   std::deque<std::pair<Deadline, Queues::key_type>> resting_;
