@@ -27,12 +27,10 @@ uint64_t Percentile(std::span<const uint32_t> bins, uint64_t count, uint64_t per
 }  // namespace
 
 void KeyStats::Record(Access access, std::optional<crdt::Kind> kind, Clock::time_point start, Clock::time_point end) {
-  static std::atomic<size_t> threads = 0;
-  thread_local const size_t kOwnStripe = threads++ % kStripes;
   const uint64_t time_us = (end - start) / std::chrono::microseconds(1);
   const int64_t number = end.time_since_epoch() / kSlotLength;
 
-  Stripe& stripe = stripes_[kOwnStripe];
+  Stripe& stripe = stripes_.Mine();
   const std::lock_guard lock(stripe.mutex);
   Series& series = stripe.series[static_cast<size_t>(access)];
   ++series.totals[kind];
@@ -51,7 +49,7 @@ void KeyStats::AddFigures(Access access, Clock::time_point now, std::map<std::st
   for (const crdt::Kind kind : {crdt::Kind::kCounter, crdt::Kind::kSet, crdt::Kind::kMap}) total_of(kind) = 0;
   uint64_t total = 0;
   Slot minute;
-  for (const Stripe& stripe : stripes_) {
+  stripes_.ForEach([&](Stripe& stripe) {
     const std::lock_guard lock(stripe.mutex);
     const Series& series = stripe.series[static_cast<size_t>(access)];
     for (const auto& [kind, count] : series.totals) {
@@ -64,7 +62,7 @@ void KeyStats::AddFigures(Access access, Clock::time_point now, std::map<std::st
       minute.longest_us = std::max(minute.longest_us, slot.longest_us);
       std::ranges::transform(minute.bins, slot.bins, minute.bins.begin(), std::plus());
     }
-  }
+  });
   const uint64_t count = std::accumulate(minute.bins.begin(), minute.bins.end(), uint64_t{0});
   figures[fmt::format("node_{}s", verb)] = count;
   figures[fmt::format("node_{}s_total", verb)] = total;

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "crdt/kind.h"
+#include "monitor/per_thread.h"
 
 namespace cellar {
 
@@ -45,7 +46,6 @@ class KeyStats {
   std::atomic<uint64_t> pb_connections_total = 0;
 
  private:
-  static constexpr size_t kStripes = 8;
   // The last minute is the slot being filled and the five before it.
   static constexpr std::chrono::seconds kSlotLength{10};
   static constexpr size_t kSlots = 6;
@@ -63,13 +63,13 @@ class KeyStats {
     std::array<Slot, kSlots> slots;
   };
   struct Stripe {
-    mutable std::mutex mutex;
+    std::mutex mutex;
     std::array<Series, 2> series;
   };
 
   void AddFigures(Access access, Clock::time_point now, std::map<std::string, uint64_t>& figures) const;
 
-  std::array<Stripe, kStripes> stripes_;
+  monitor::PerThread<Stripe> stripes_;
 };
 
 }  // namespace cellar
