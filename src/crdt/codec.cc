@@ -109,7 +109,11 @@ std::string EncodeHead(const State& state) {
   out.set_actor(head.actor);
   out.set_size(head.size);
   out.set_epoch(head.epoch);
-  out.mutable_unshared()->Add(head.unshared.begin(), head.unshared.end());
+  for (const auto& [actor, epoch] : head.earlier_actors) {
+    stored::EarlierActor& added = *out.add_earlier_actors();
+    added.set_actor(actor);
+    added.set_epoch(epoch);
+  }
   out.set_entry_count(head.entry_count);
   out.set_entries_digest(head.entries_digest);
   out.set_last_merge(head.last_merge);
@@ -133,7 +137,7 @@ State DecodeHead(std::string_view bytes) {
                head.size(),
                {{}, Load(head.forgotten_removals())},
                head.epoch(),
-               {head.unshared().begin(), head.unshared().end()},
+               {},
                head.entry_count(),
                head.entries_digest(),
                head.last_merge(),
@@ -143,6 +147,8 @@ State DecodeHead(std::string_view bytes) {
   for (const stored::Removal& removal : head.recent_removals()) {
     state.head.recent_removals.removals.push_back({LoadDot(removal.dot()), removal.path_hash()});
   }
+  for (const stored::EarlierActor& earlier : head.earlier_actors())
+    state.head.earlier_actors.push_back({earlier.actor(), earlier.epoch()});
   state.entries.emplace(std::string(), Load(head.root()));
   return state;
 }

@@ -68,12 +68,26 @@ uint64_t State::Digest() const {
   return sum;
 }
 
-Clock State::SharedClock(const Site& site) const {
-  Clock shared = head.clock;
-  if (head.epoch <= site.shared_epoch) return shared;
-  shared.LimitTo({head.actor, 0});
-  for (const Actor actor : head.unshared) shared.LimitTo({actor, 0});
-  return shared;
+Clock State::WritesUpTo(uint64_t epoch) const {
+  Clock writes = head.clock;
+  writes.Join(head.ahead);
+  if (head.epoch > epoch) writes.LimitTo({head.actor, 0});
+  for (const Head::EarlierActor& earlier : head.earlier_actors) {
+    if (earlier.epoch > epoch) writes.LimitTo({earlier.actor, 0});
+  }
+  return writes;
+}
+
+void State::BeginDropping(const Clock& actors) {
+  // A counter with a part that is ahead could not be deleted meanwhile.
+  std::erase_if(entries[""].items, [&](const Item& item) { return item.accumulates() && actors.Covers(item.dot); });
+  head.ahead.Join(actors);
+  for (const Dot& dot : actors.dots()) head.clock.LimitTo({dot.actor, 0});
+}
+
+void State::FinishDropping(const Clock& actors) {
+  for (const Dot& dot : actors.dots()) head.ahead.LimitTo({dot.actor, 0});
+  if (head.clock.Covers(head.ahead)) head.ahead.Clear();
 }
 
 const Entry& State::At(std::string_view path) const {
@@ -114,11 +128,7 @@ Dot Edit::dot() {
   if (dot_) return *dot_;
   Head& head = state_.head;
   if (head.site != site_.id || head.epoch < site_.epoch) {
-    if (head.epoch > site_.shared_epoch) {
-      head.unshared.push_back(head.actor);
-    } else {
-      head.unshared.clear();
-    }
+    if (head.epoch != 0) head.earlier_actors.push_back({head.actor, head.epoch});
     head.site = site_.id;
     head.epoch = site_.epoch;
     head.actor = site_.spare_actor;

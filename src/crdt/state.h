@@ -21,12 +21,15 @@ struct Site {
   bool has_peers = false;
   // It rises whenever the site cannot be sure that it remembers every dot that it has used.
   uint64_t epoch = 0;
-  // No other site can have heard of the actors of later epochs.
-  uint64_t shared_epoch = 0;
 };
 
 // What a site holds about a key besides its entries. Only the clock is replicated.
 struct Head {
+  struct EarlierActor {
+    Actor actor = 0;
+    uint64_t epoch = 0;
+  };
+
   Clock clock{};
   // The actor that the site with this id writes as.
   uint64_t site = 0;
@@ -34,9 +37,9 @@ struct Head {
   // How many members of the root are stored as present, apart from those that the root is sweeping.
   uint64_t size = 0;
   RecentRemovals recent_removals{};
-  // That of `actor`, and the site's earlier actors that had not been shared by then.
+  // That of `actor`, and what this store wrote as before. Which of them others know shows only after a rollback.
   uint64_t epoch = 0;
-  std::vector<Actor> unshared{};
+  std::vector<EarlierActor> earlier_actors{};
   // How many entries are stored, and the sum of their digests. Neither counts the root or an object's pieces.
   uint64_t entry_count = 0;
   uint64_t entries_digest = 0;
@@ -58,8 +61,12 @@ struct State {
   [[nodiscard]] bool exists() const { return root().present(); }
   // Equal at two sites that hold the same writes. It needs only the head and the root.
   [[nodiscard]] uint64_t Digest() const;
-  // The part of the clock that other sites may know.
-  [[nodiscard]] Clock SharedClock(const Site& site) const;
+  // Covers all writes that have come here, but for those that this store made in later epochs.
+  [[nodiscard]] Clock WritesUpTo(uint64_t epoch) const;
+  // These two take actors out of the key as if they had never written it, and need only the head and the root. Between
+  // them the actors are ahead of the clock, and their writes are to be merged away.
+  void BeginDropping(const Clock& actors);
+  void FinishDropping(const Clock& actors);
 
   Head head;
   Entries entries;

@@ -222,5 +222,5 @@ def test_wrong_options_are_refused(tmp_path, options, hint):
 
 def test_another_version_of_the_protocol_is_refused(site):
     with Riak(site("eu").server.admin_port) as admin:
-        assert b"versions 99 and 2" in admin.post("/replication", b"\x08\x63").body
+        assert b"versions 99 and 3" in admin.post("/replication", b"\x08\x63").body
         assert b"not that of a Cellar site" in admin.post("/replication", b"\xff\xff").body

@@ -50,6 +50,33 @@ class SiteMishaps : public Sites {
     Retire(all_[site]->disk.book(), retired_at);
   }
 
+  // Site 0 of three is rolled back to when counter 0 was not yet forgotten, and writes counter 1. For ten seconds it
+  // cannot find out, as its only neighbour was rolled back too, and is cut off from the guide.
+  void RollBackBehindARejoiningSite() {
+    StartChain(3, {});
+    Count(0);
+    Rest();
+    const std::array snapshots{all_[0]->disk, all_[1]->disk};
+    Forget();
+    for (size_t site = 0; site < 2; ++site) RollBack(site, snapshots.at(site));
+    cluster_.Start(*all_[1], 0);
+    timeline_.RunUntil([this] { return all_[1]->disk.book().has_rejoining(); });
+    cluster_.Cut(*all_[1], *all_[2], seconds(10));
+    cluster_.StartAll();
+    Count(1);
+    timeline_.RunFor(seconds(3));
+  }
+
+  // The values of the first counters, once every site has had time to agree.
+  void ExpectCounts(const std::vector<std::string_view>& values) {
+    cluster_.StartAll();
+    timeline_.RunFor(seconds(30));
+    for (const Place* place : all_) {
+      for (int key = 0; const std::string_view value : values)
+        EXPECT_EQ(Value(Kind::kCounter, key++, place->number), value) << "at site " << place->number;
+    }
+  }
+
   // As the site `from` would send it.
   sites::pb::Outcome Send(const sites::pb::Key& key, size_t from, size_t to) {
     sites::pb::Request request = sites::RequestTo(all_[from]->disk.book(), sites::IdOf(all_[to]->disk.book()));
@@ -123,11 +150,80 @@ TEST_F(SiteMishaps, ASnapshotOfASiteThatHadReachedNobodyKeepsOnlyWhatWasWrittenS
   restart_apart(snapshot);
   Forget();
   restart_apart(snapshot);
+  Count(0);
   Count(1);
   restart_apart(Disk(all_[0]->disk));
-  timeline_.RunFor(seconds(30));
-  EXPECT_EQ(Value(Kind::kCounter, 0, 1), kMissing);
-  EXPECT_EQ(Value(Kind::kCounter, 1, 1), "1");
+  ExpectCounts({"1", "1"});
+}
+
+TEST_F(SiteMishaps, ARolledBackSiteThatHasOnlyGreetedARejoiningOneCanStillRejoin) {
+  RollBackBehindARejoiningSite();
+  ExpectCounts({kMissing, "1"});
+}
+
+TEST_F(SiteMishaps, ASecondRollbackKeepsWhatWasWrittenAfterTheFirst) {
+  RollBackBehindARejoiningSite();
+  Count(2);
+  const Disk snapshot = all_[0]->disk;
+  // The neighbour hears of a later run of this past, and then gets a report of the first.
+  cluster_.Stop(*all_[0], 0, false);
+  cluster_.StartAll();
+  timeline_.RunFor(seconds(3));
+  RollBack(0, snapshot);
+  timeline_.RunFor(seconds(10));
+  cluster_.Cut(*all_[0], *all_[1], seconds(2));
+  cluster_.StartAll();
+  Count(2);
+  ExpectCounts({kMissing, "1", "2"});
+}
+
+TEST_F(SiteMishaps, ACopyOfARolledBackDiskKeepsWhatWasWrittenAfterTheRollback) {
+  StartChain(2, {});
+  Count(0);
+  const Disk snapshot = all_[0]->disk;
+  Forget();
+  cluster_.Cut(*all_[0], *all_[1], seconds(3));
+  RollBack(0, snapshot);
+  cluster_.StartAll();
+  Count(1);
+  Restore(0, Disk(all_[0]->disk));
+  ExpectCounts({kMissing, "1"});
+}
+
+TEST_F(SiteMishaps, ASnapshotFromBeforeARestoredSiteHadRejoinedDoesNotBringBackADeletedKey) {
+  StartChain(2, {});
+  const sites::pb::Book original = all_[0]->disk.book();
+  const Disk backup = all_[0]->disk;
+  Rest();
+  cluster_.Cut(*all_[0], *all_[1], seconds(3));
+  Restore(0, backup);
+  cluster_.StartAll();
+  Count(0);
+  const Disk snapshot = all_[0]->disk;
+  timeline_.RunFor(seconds(10));
+  Retire(original, 1);
+  Forget();
+  RollBack(0, snapshot);
+  cluster_.StartAll();
+  Count(1);
+  ExpectCounts({kMissing, "1"});
+}
+
+TEST_F(SiteMishaps, ASnapshotFromBeforeASiteHadPeersUsesNoDotTwice) {
+  StartChain(1, {});
+  Count(0);
+  Count(1);
+  const Disk snapshot = all_[0]->disk;
+  all_.push_back(&cluster_.AddPlace({}));
+  cluster_.Dial(*all_[1], *all_[0]);
+  cluster_.StartAll();
+  Count(1);
+  Forget();
+  cluster_.Cut(*all_[0], *all_[1], seconds(3));
+  RollBack(0, snapshot);
+  cluster_.StartAll();
+  Count(1);
+  ExpectCounts({kMissing, "3"});
 }
 
 TEST_F(SiteMishaps, ARestoredSiteThatLosesItsGuideFindsAnother) {

@@ -16,7 +16,6 @@ class HostSite {
   struct Standing {
     uint64_t id = 0;
     uint64_t epoch = 0;
-    uint64_t shared_epoch = 0;
     bool has_peers = false;
     // The sites that outboxes wait for.
     std::vector<uint64_t> neighbours{};
@@ -39,8 +38,8 @@ class HostSite {
   virtual void NoteOutbox(const std::string& row) = 0;
   // Called once the change is stored.
   virtual void NoteGarbage(const std::string& row) = 0;
-  // The same for a write that began before a neighbour came, and so may have left it no outbox.
-  virtual void NoteUnshared(const std::string& row) = 0;
+  // Neighbours may hold the row otherwise, although no outbox says so. It is compared with each that has a link.
+  virtual void NoteDifference(const std::string& row) = 0;
 
   // How many searches for outboxes whose notes were dropped have begun. One can pass a row before its change is stored.
   std::atomic<uint64_t> outbox_searches = 0;

@@ -13,13 +13,13 @@
 namespace cellar {
 namespace {
 
-bool HasOtherNeighbours(const HostSite& host, const HostSite::Standing& before) {
+bool MayHaveNewNeighbours(const HostSite& host, const HostSite::Standing& before) {
   const HostSite::Standing& now = host.standing();
-  return &now != &before && !now.neighbours.empty() && now.neighbours != before.neighbours;
+  return &now != &before && !now.neighbours.empty();
 }
 
 // A change that was decided before a neighbour joined has no outbox for it, and may be stored only after the keys have
-// been compared. If this fails, the next comparison finds it.
+// been compared. This is also for one that failed, as its outcome may be unknown.
 Task<> ShareAgain(KeyStore& store, std::span<const RowWrite> writes) {
   const auto decide = [](KeyRow& key, const crdt::Site& /*site*/) {
     KeyStore::Decision decision{.sharing = KeyStore::Sharing::kWholeKey};
@@ -30,8 +30,9 @@ Task<> ShareAgain(KeyStore& store, std::span<const RowWrite> writes) {
   changes.reserve(writes.size());
   for (const RowWrite& write : writes) changes.push_back({write.row, KeyStore::HeadColumn(), decide});
   try {
-    co_await store.ChangeEach(std::move(changes));
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the change itself has its own outcome.
+    co_await store.ChangeAll(std::move(changes));
+  } catch (const Error&) {
+    for (const RowWrite& write : writes) store.host().NoteDifference(write.row);
   }
 }
 
@@ -69,11 +70,11 @@ Selection KeyStore::WholeValue() {
 Task<std::string> KeyStore::Change(const std::string& row, ColumnSet columns, Decide decide, Durability durability,
                                    std::optional<Token> token) {
   if (!host_.is_standing_known()) co_await host_.AwaitStanding();
+  const HostSite::Standing& before = host_.standing();
   const auto decide_state = [decide](KeyRow& key, const crdt::Site& site) { return decide(key.state, site); };
   RowDecider decider(host_, row, columns, decide_state);
   const UpdateFunction function = std::ref(decider);
   RowUpdate update{row, std::move(columns), decider.has_peers() ? Durability::kSync : durability, token};
-  const HostSite::Standing& before = host_.standing();
   UpdateResult result;
   std::exception_ptr failure;
   try {
@@ -81,7 +82,7 @@ Task<std::string> KeyStore::Change(const std::string& row, ColumnSet columns, De
   } catch (const Error&) {
     failure = std::current_exception();
   }
-  if (HasOtherNeighbours(host_, before)) {
+  if (MayHaveNewNeighbours(host_, before)) {
     const RowWrite write{row};
     co_await ShareAgain(*this, std::span(&write, 1));
   }
@@ -93,6 +94,7 @@ Task<std::vector<std::exception_ptr>> KeyStore::ChangeEach(std::vector<RowChange
   std::vector<std::exception_ptr> failures;
   if (changes.empty()) co_return failures;
   if (!host_.is_standing_known()) co_await host_.AwaitStanding();
+  const HostSite::Standing& before = host_.standing();
   std::deque<RowDecider> deciders;
   std::vector<RowWrite> writes;
   writes.reserve(changes.size());
@@ -102,9 +104,15 @@ Task<std::vector<std::exception_ptr>> KeyStore::ChangeEach(std::vector<RowChange
                       .durability = durability,
                       .decider = std::make_shared<const Decider>(std::move(change.columns), std::ref(decider))});
   }
-  const HostSite::Standing& before = host_.standing();
-  const std::vector<WriteResult> results = co_await engine_.Write(table_, writes);
-  if (HasOtherNeighbours(host_, before)) co_await ShareAgain(*this, writes);
+  std::vector<WriteResult> results;
+  std::exception_ptr failure;
+  try {
+    results = co_await engine_.Write(table_, writes);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  if (MayHaveNewNeighbours(host_, before)) co_await ShareAgain(*this, writes);
+  if (failure) std::rethrow_exception(failure);
   for (const WriteResult& result : results) failures.push_back(result.failure);
   co_return failures;
 }

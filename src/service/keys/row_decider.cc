@@ -46,10 +46,6 @@ RowDecider::RowDecider(HostSite& host, const std::string& row, ColumnSet& column
 RowDecider::~RowDecider() {
   if (leaves_garbage_) host_.NoteGarbage(row_);
   if (noted_at_search_ && *noted_at_search_ != host_.outbox_searches) host_.NoteOutbox(row_);
-  if (!decided_in_) return;
-  const HostSite::Standing& now = host_.standing();
-  const bool has_other_neighbours = &now != decided_in_ && now.neighbours != decided_in_->neighbours;
-  if (has_other_neighbours || (now.has_peers && !has_peers_)) host_.NoteUnshared(row_);
 }
 
 Decision RowDecider::operator()(const std::vector<Cell>& current) {
@@ -61,9 +57,7 @@ Decision RowDecider::operator()(const std::vector<Cell>& current) {
 
   const crdt::Clock ahead = state.head.ahead;
   const HostSite::Standing& standing = host_.standing();
-  decided_in_ = &standing;
-  const crdt::Site site{standing.id, host_.Random(), host_.WallMicros(),
-                        has_peers_,  standing.epoch, standing.shared_epoch};
+  const crdt::Site site{standing.id, host_.Random(), host_.WallMicros(), has_peers_, standing.epoch};
   KeyStore::Decision decision = decide_(key, site);
   std::vector<Change> changes = std::move(decision.changes);
   // With no peers to tell, nothing need be kept of a key that does not exist.

@@ -34,7 +34,6 @@ class RowDecider {
   const std::string& row_;
   Decide decide_;
   bool has_peers_;
-  const HostSite::Standing* decided_in_ = nullptr;
   std::optional<uint64_t> noted_at_search_;
   bool leaves_garbage_ = false;
 };

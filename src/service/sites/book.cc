@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/error.h"
 
@@ -33,6 +34,12 @@ bool IsInItsRun(const pb::History& history, const pb::Moment& moment) {
   return run == history.runs().rend() || run->run() == moment.run();
 }
 
+void ListRetired(const pb::Book& book, Ids& ids) {
+  for (const pb::Member& member : book.members()) {
+    if (member.retired()) ids.Add(member.id());
+  }
+}
+
 pb::Report ReportOf(const pb::Book& book) {
   pb::Report report;
   *report.mutable_at() = PresentOf(book.history());
@@ -42,8 +49,8 @@ pb::Report ReportOf(const pb::Book& book) {
     pb::Holding& holding = *report.add_holdings();
     holding.set_site(member.id());
     holding.set_tick(member.report().at().tick());
-    if (member.retired()) report.add_retired(member.id());
   }
+  ListRetired(book, *report.mutable_retired());
   return report;
 }
 
@@ -56,7 +63,7 @@ void MarkRetired(pb::Member& member) {
 std::vector<uint64_t> PeersOfParent(const pb::Book& book) {
   std::vector<uint64_t> ids;
   for (const pb::Member& member : book.members()) {
-    if (!member.retired() && member.id() != book.rejoining().parent().site() && member.is_inherited())
+    if (!member.retired() && member.id() != book.rejoining().parents(0).site() && member.is_inherited())
       ids.push_back(member.id());
   }
   return ids;
@@ -74,29 +81,44 @@ void CheckGuide(pb::Book& book) {
   }
 }
 
-// Whether this site has had all that the parent held when the caller was copied from it.
-bool HasOutlived(const pb::Book& book, const pb::Hello& hello) {
-  if (hello.parent().site() == IdOf(book)) return true;
-  const pb::Member* const parent = FindMember(book, hello.parent().site());
-  if (!parent && hello.parent_had_peers()) {
-    throw Error(Code::kRefused,
-                "site {} is a restored or copied store, and must first reach a site that knew the original; if those "
-                "are gone for good, retire them",
-                Quoted(hello.name()));
+// A report may be of another past, if the parent was rolled back. It then stands only for the runs that both share.
+uint64_t LastEpochBehind(const pb::Report& report, const pb::History& parent) {
+  const pb::Moment* const apart = FirstRunApart(parent, report.runs());
+  return apart ? apart->epoch_before() : parent.inherited_epoch();
+}
+
+// The last epoch of which this site has had all that the caller inherited, if any.
+std::optional<uint64_t> OutlivedEpoch(const pb::Book& book, const pb::Hello& hello) {
+  for (int index = hello.parents_size() - 1; index >= 0; --index) {
+    const pb::History& parent = hello.parents(index);
+    if (parent.site() == IdOf(book)) return LastEpochBehind(ReportOf(book), parent);
+    const pb::Member* const known = FindMember(book, parent.site());
+    if (!known && index == 0 && hello.parent_had_peers()) {
+      throw Error(Code::kRefused,
+                  "site {} is a restored or copied store, and must first reach a site that knew the original; if those "
+                  "are gone for good, retire them",
+                  Quoted(hello.name()));
+    }
+    if (!known) continue;
+    std::optional<uint64_t> epoch;
+    if (!Contains(parent, known->report().at())) epoch = LastEpochBehind(known->report(), parent);
+    // Nothing waits for a retired site's reports, so what no report stands for may have come and been forgotten.
+    if (known->retired() && (!epoch || *epoch < parent.inherited_epoch())) {
+      throw Error(
+          Code::kRefused,
+          "site {} is a copy of one that was retired, and could bring back deleted data; start it on an empty store",
+          Quoted(hello.name()));
+    }
+    if (epoch) return epoch;
   }
-  const bool has_outlived = parent && !Contains(hello.parent(), parent->report().at());
-  if (parent && parent->retired() && !has_outlived) {
-    throw Error(
-        Code::kRefused,
-        "site {} is a copy of one that was retired, and could bring back deleted data; start it on an empty store",
-        Quoted(hello.name()));
-  }
-  return has_outlived;
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::string IdText(uint64_t id) { return fmt::format("{:016x}", id); }
+
+uint64_t RunOf(const pb::Book& book) { return PresentOf(book.history()).run(); }
 
 const pb::Member* FindMember(const pb::Book& book, uint64_t id) {
   const auto found = std::ranges::find(book.members(), id, &pb::Member::id);
@@ -127,7 +149,7 @@ pb::Request RequestTo(const pb::Book& book, uint64_t site) {
   request.set_to(site);
   request.set_tick(book.history().tick());
   request.set_epoch(book.epoch());
-  request.set_run(PresentOf(book.history()).run());
+  request.set_run(RunOf(book));
   return request;
 }
 
@@ -147,12 +169,11 @@ void BeginRun(pb::Book& book, uint64_t run) {
 
 void Fork(pb::Book& book, uint64_t id, uint64_t run, uint64_t inherited_epoch) {
   if (NeedsGuide(book) && HasPeers(book)) {
-    // It has exchanged nothing, and still holds what it inherited.
+    // It still holds what it inherited, and a later state of this store may have rejoined.
+    inherited_epoch = std::max(inherited_epoch, book.rejoining().parents().rbegin()->inherited_epoch());
     book.mutable_rejoining()->set_stage(pb::Rejoining::UNCHECKED);
   } else {
     book.clear_rejoining();
-    *book.mutable_rejoining()->mutable_parent() = book.history();
-    book.mutable_rejoining()->set_inherited_epoch(inherited_epoch);
     for (pb::Member& member : *book.mutable_members()) member.set_is_inherited(true);
     if (HasPeers(book)) {
       pb::Report last = ReportOf(book);
@@ -161,6 +182,8 @@ void Fork(pb::Book& book, uint64_t id, uint64_t run, uint64_t inherited_epoch) {
       *parent.mutable_report() = std::move(last);
     }
   }
+  book.mutable_history()->set_inherited_epoch(inherited_epoch);
+  *book.mutable_rejoining()->add_parents() = book.history();
   for (pb::Member& member : *book.mutable_members()) {
     member.clear_neighbourhood();
     member.clear_compared_epoch();
@@ -172,11 +195,11 @@ void Fork(pb::Book& book, uint64_t id, uint64_t run, uint64_t inherited_epoch) {
   book.set_epoch(book.epoch() + 1);
 }
 
-const pb::Moment* FirstRunAfterRollback(const pb::Book& book, const pb::Welcome& welcome) {
-  const auto& runs = book.history().runs();
-  const auto is_known = [&](const pb::Moment& run) { return std::ranges::count(welcome.runs(), run.run()) != 0; };
-  const auto common = std::find_if(runs.rbegin(), runs.rend(), is_known);
-  return common == runs.rend() || common == runs.rbegin() ? nullptr : &*std::prev(common);
+const pb::Moment* FirstRunApart(const pb::History& history, const Ids& runs) {
+  const auto& ours = history.runs();
+  const auto is_known = [&runs](const pb::Moment& run) { return std::ranges::count(runs, run.run()) != 0; };
+  const auto common = std::find_if(ours.rbegin(), ours.rend(), is_known);
+  return common == ours.rend() || common == ours.rbegin() ? nullptr : &*std::prev(common);
 }
 
 bool NeedsGuide(const pb::Book& book) {
@@ -217,15 +240,18 @@ pb::Hello HelloOf(const pb::Book& book) {
   hello.set_name(book.name());
   hello.set_epoch(book.epoch());
   if (NeedsGuide(book)) {
-    *hello.mutable_parent() = book.rejoining().parent();
+    *hello.mutable_parents() = book.rejoining().parents();
     hello.set_parent_had_peers(!PeersOfParent(book).empty());
   }
   return hello;
 }
 
 bool IsCurrent(const pb::Book& book, const pb::Hello& hello) {
-  return PresentOf(hello.history()).run() == PresentOf(book.history()).run() &&
-         (hello.has_parent() || !NeedsGuide(book));
+  return PresentOf(hello.history()).run() == RunOf(book) && (!hello.parents().empty() || !NeedsGuide(book));
+}
+
+bool WillExchange(const pb::Book& book, const pb::Welcome& welcome) {
+  return welcome.copied().empty() || welcome.guide() == IdOf(book);
 }
 
 pb::Welcome Greet(pb::Book& book, const pb::Hello& hello) {
@@ -257,11 +283,11 @@ pb::Welcome Greet(pb::Book& book, const pb::Hello& hello) {
   }
   if (book.has_rejoining()) {
     *welcome.mutable_copied() = book.rejoining().copied();
-    welcome.add_copied(book.rejoining().parent().site());
+    for (const pb::History& parent : book.rejoining().parents()) welcome.add_copied(parent.site());
     welcome.set_guide(book.rejoining().guide().site());
   }
-  *welcome.mutable_retired() = ReportOf(book).retired();
-  welcome.set_outlived_parent(hello.has_parent() && HasOutlived(book, hello));
+  ListRetired(book, *welcome.mutable_retired());
+  if (const std::optional<uint64_t> epoch = OutlivedEpoch(book, hello)) welcome.set_outlived_epoch(*epoch);
   pb::Member& member = EnsureMember(book, id);
   member.set_name(hello.name());
   member.set_greeted_epoch(hello.epoch());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <google/protobuf/repeated_field.h>
 #include <google/protobuf/repeated_ptr_field.h>
 
 #include <string_view>
@@ -10,8 +11,10 @@
 namespace cellar::sites {
 
 using Members = google::protobuf::RepeatedPtrField<pb::Member>;
+using Ids = google::protobuf::RepeatedField<uint64_t>;
 
 inline uint64_t IdOf(const pb::Book& book) { return book.history().site(); }
+uint64_t RunOf(const pb::Book& book);
 // Null if there is none.
 const pb::Member* FindMember(const pb::Book& book, uint64_t id);
 pb::Member& EnsureMember(pb::Book& book, uint64_t id);
@@ -28,8 +31,8 @@ void BeginRun(pb::Book& book, uint64_t run);
 // Actors of epochs up to `inherited_epoch` may be known to other sites.
 void Fork(pb::Book& book, uint64_t id, uint64_t run, uint64_t inherited_epoch);
 
-// The first run since the store was rolled back, going by the site that noticed. Null if that cannot tell.
-const pb::Moment* FirstRunAfterRollback(const pb::Book& book, const pb::Welcome& welcome);
+// The first run since the history parted from the past that has these runs. Null if they do not tell.
+const pb::Moment* FirstRunApart(const pb::History& history, const Ids& runs);
 
 bool NeedsGuide(const pb::Book& book);
 // For a site that needs a guide. Another copy may be as stale as this one, so it will do only if all sites are copies.
@@ -43,6 +46,8 @@ void RequireName(const pb::Book& book);
 pb::Hello HelloOf(const pb::Book& book);
 // False if the site would now ask something else.
 bool IsCurrent(const pb::Book& book, const pb::Hello& hello);
+// Of the site that sent the welcome. One that is rejoining exchanges keys only with its guide.
+bool WillExchange(const pb::Book& book, const pb::Welcome& welcome);
 // Notes the caller as a member if it is accepted. Throws kRefused if it never can be.
 pb::Welcome Greet(pb::Book& book, const pb::Hello& hello);
 

@@ -225,7 +225,7 @@ KeyStore::Decision Collector::Drop(Garbage& garbage, KeyRow& key, const crdt::Si
   if (is_root_due && !is_bare && !sweeps) {
     decision.changes.push_back({ChangeKind::kDeleteColumn, KeyRow::TagColumn({})});
     // Parts of copies that came by different ways can leave sites different under one clock.
-    if (key.state.head.entry_count != 0) context_.keys.host().NoteUnshared(garbage.row);
+    if (key.state.head.entry_count != 0) context_.keys.host().NoteDifference(garbage.row);
   }
   if (sweeps || (is_bare && !key.tags.contains(""))) {
     decision.changes.push_back({ChangeKind::kPut, KeyRow::TagColumn({}), BigEndian(site.spare_actor)});

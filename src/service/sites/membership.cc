@@ -103,8 +103,7 @@ void Membership::Adopt(pb::Book book, uint64_t version, Time read_at) {
 }
 
 void Membership::Publish() {
-  const uint64_t shared_epoch = book_.has_rejoining() ? book_.rejoining().inherited_epoch() : book_.shared_epoch();
-  HostSite::Standing now{IdOf(book_), book_.epoch(), shared_epoch, settings_.dials || HasPeers(book_)};
+  HostSite::Standing now{IdOf(book_), book_.epoch(), settings_.dials || HasPeers(book_)};
   for (const pb::Member& member : book_.members()) {
     if (member.neighbourhood() != 0) now.neighbours.push_back(member.id());
     const News latest{member.report().at().tick(), runtime_.Now()};
@@ -141,7 +140,8 @@ void Membership::Open(pb::Book& book, const std::string& place, bool& must_confi
   } else if (book.place() != place) {
     // Whatever the original wrote, it may have shared since.
     Fork(book, NewId(runtime_), runtime_.Random(), book.epoch());
-  } else if (HasPeers(book)) {
+  } else if (!book.name().empty() || !settings_.name.empty()) {
+    // Even without peers, as this may be a snapshot from before it had any.
     BeginRun(book, runtime_.Random());
     // A snapshot of a running server's disk looks like a crash, and may lack dots that a peer has.
     // A shared store that no server has just been using may have been put back likewise.
@@ -239,7 +239,7 @@ Task<> Membership::TakeFork(uint64_t greeted_as, const pb::Welcome& welcome) {
     const auto is_ours = [&](const pb::Moment& moment) { return Contains(book.history(), moment); };
     const bool is_forked = IdOf(book) == greeted_as && !std::ranges::all_of(welcome.heard(), is_ours);
     const bool is_sharing = has_started && book.epoch() == book.shared_epoch();
-    const pb::Moment* const since = FirstRunAfterRollback(book, welcome);
+    const pb::Moment* const since = FirstRunApart(book.history(), welcome.runs());
     has_diverged = is_forked && (is_sharing || (since && since->tick() <= book.shared_run()));
     if (!is_forked || has_diverged) return;
     Fork(book, NewId(runtime_), runtime_.Random(), since ? since->epoch_before() : book.shared_epoch());
@@ -281,7 +281,7 @@ Task<bool> Membership::TakeWelcome(const pb::Hello& hello, const pb::Welcome& we
     if (NeedsGuide(book)) {
       NoteCopies(book, welcome);
       if (MayGuide(book, welcome)) book.mutable_rejoining()->set_stage(pb::Rejoining::PURGING);
-    } else if (may_share) {
+    } else if (may_share && WillExchange(book, welcome)) {
       book.set_shared_run(book.history().runs().rbegin()->tick());
       book.set_shared_epoch(book.epoch());
     }

@@ -92,7 +92,7 @@ Task<> Neighbours::Greet(Contact& contact) {
 Task<> Neighbours::Rejoin(Peer& guide, const pb::Welcome& welcome) {
   is_purging_ = true;
   const absl::Cleanup ended = [this] { is_purging_ = false; };
-  if (welcome.outlived_parent()) co_await Purge(context_, merger_, guide);
+  if (welcome.has_outlived_epoch()) co_await Purge(context_, merger_, guide, welcome.outlived_epoch());
   co_await context_.membership.FinishPurge(welcome);
 }
 

@@ -35,7 +35,7 @@ pb::Request Peer::NewRequest() const { return RequestTo(membership_.book(), id_)
 Task<pb::Reply> Peer::Call(pb::Request request) {
   // After an outage a shared store may be an older one.
   if (!membership_.is_standing_known()) co_await membership_.Refresh();
-  if (request.run() != NewRequest().run()) throw Busy("the site has started anew");
+  if (request.run() != RunOf(membership_.book())) throw Busy("the site has started anew");
   if (links_.empty()) throw Busy("there is no link to the site");
   const std::shared_ptr<Link> link = links_.front();
   try {

@@ -10,7 +10,7 @@
 namespace cellar::sites {
 
 // Sites work together only if theirs are the same.
-constexpr uint32_t kProtocolVersion = 2;
+constexpr uint32_t kProtocolVersion = 3;
 
 // Throws kRefused with the other site's refusal, and Busy if that will pass.
 Task<pb::Reply> Exchange(Link& link, pb::Request request);

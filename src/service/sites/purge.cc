@@ -11,17 +11,6 @@ namespace {
 // Rows, each with the actors that the site inherited.
 using Inherited = std::vector<std::pair<std::string, crdt::Clock>>;
 
-crdt::Clock InheritedActorsOf(const crdt::State& state, const crdt::Site& site) {
-  const crdt::Clock shared = state.SharedClock(site);
-  crdt::Clock actors = shared;
-  for (const crdt::Dot& dot : state.head.ahead.dots()) {
-    // A purge that was cut short has noted the site's own writes there too.
-    const bool is_own = state.head.clock.CounterOf(dot.actor) != shared.CounterOf(dot.actor);
-    if (!is_own) actors.Add(dot);
-  }
-  return actors;
-}
-
 Task<pb::Reply> AskClocks(Peer& guide, pb::Request question) {
   const int count = question.clocks_of_size();
   pb::Reply answer = co_await guide.Call(std::move(question));
@@ -29,26 +18,13 @@ Task<pb::Reply> AskClocks(Peer& guide, pb::Request question) {
   co_return answer;
 }
 
-// Takes the actors out of the keys' clocks. Until their writes are gone they are left ahead, where a later purge would
-// find them.
-Task<> Uncover(KeyStore& keys, const Inherited& purged, bool are_gone) {
+Task<> ChangeHeads(KeyStore& keys, const Inherited& purged, void (crdt::State::*step)(const crdt::Clock&)) {
   std::vector<KeyStore::RowChange> changes;
   for (const auto& [row, dropped] : purged) {
-    const auto decide = [&actors = dropped, are_gone](KeyRow& key, const crdt::Site& /*site*/) {
-      // A counter with a part that is ahead could not be deleted meanwhile.
-      const auto is_dropped_count = [&](const crdt::Item& item) {
-        return item.accumulates() && actors.Covers(item.dot);
-      };
-      std::erase_if(key.state.entries[""].items, is_dropped_count);
-      crdt::Head& head = key.state.head;
-      head.ahead.Join(actors);
-      for (const crdt::Dot& dot : actors.dots()) {
-        head.clock.LimitTo({dot.actor, 0});
-        if (are_gone) head.ahead.LimitTo({dot.actor, 0});
-      }
-      if (head.clock.Covers(head.ahead)) head.ahead.Clear();
+    const auto decide = [&actors = dropped, step](KeyRow& key, const crdt::Site& /*site*/) {
+      (key.state.*step)(actors);
       KeyStore::Decision decision{.sharing = KeyStore::Sharing::kWholeKey};
-      if (key.has_head) decision.delta = {{}, head.clock, {}};
+      if (key.has_head) decision.delta = {{}, key.state.head.clock, {}};
       return decision;
     };
     changes.push_back({row, KeyStore::HeadColumn(), decide});
@@ -57,9 +33,9 @@ Task<> Uncover(KeyStore& keys, const Inherited& purged, bool are_gone) {
 }
 
 // The writes go without being covered. So no other site takes this for their removal, and any that are still held
-// somewhere come again.
+// somewhere come again. Until they are gone they are ahead of the clock, where a later purge would find them.
 Task<> Drop(const Context& context, Merger& merger, const Inherited& purged) {
-  co_await Uncover(context.keys, purged, false);
+  co_await ChangeHeads(context.keys, purged, &crdt::State::BeginDropping);
   pb::Request removals;
   for (const auto& [row, dropped] : purged) {
     const uint32_t datatype = co_await DatatypeOf(context, row);
@@ -77,16 +53,16 @@ Task<> Drop(const Context& context, Merger& merger, const Inherited& purged) {
     if (outcome.result() != pb::Outcome::MERGED)
       throw Error(Code::kUnavailable, "while rejoining: {}", outcome.problem());
   }
-  co_await Uncover(context.keys, purged, true);
+  co_await ChangeHeads(context.keys, purged, &crdt::State::FinishDropping);
 }
 
 // The guide cannot have forgotten keys of a type that it never took, as when its own has another datatype.
-Task<bool> IsUnsharedType(const Context& context, Peer& guide, const crdt::Site& site, const std::string& type_row) {
+Task<bool> IsUnsharedType(const Context& context, Peer& guide, uint64_t epoch, const std::string& type_row) {
   pb::Request question = guide.NewRequest();
   question.add_clocks_of(type_row);
   const Get get{type_row, HeadAndOutbox()};
   const std::vector<Reading> readings = co_await ReadRows(context.keys, std::span(&get, 1));
-  const crdt::Clock ours = readings.front().key.state.SharedClock(site);
+  const crdt::Clock ours = readings.front().key.state.WritesUpTo(epoch);
   if (ours.empty()) co_return false;
   const pb::Reply answer = co_await AskClocks(guide, std::move(question));
   co_return crdt::DecodeClock(answer.clocks(0)).Intersection(ours).empty();
@@ -94,8 +70,7 @@ Task<bool> IsUnsharedType(const Context& context, Peer& guide, const crdt::Site&
 
 }  // namespace
 
-Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
-  const crdt::Site site{.shared_epoch = context.membership.book().rejoining().inherited_epoch()};
+Task<> Purge(const Context& context, Merger& merger, Peer& guide, uint64_t epoch) {
   std::map<std::string, bool> is_unshared;
   for (RowScan scan(context, KeyRow::kHeadFamily); !scan.done();) {
     pb::Request question = guide.NewRequest();
@@ -103,7 +78,7 @@ Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
     const auto add = [&](std::string_view row, const CellView& head) {
       if (Buckets::HoldsProps(row)) return;
       question.add_clocks_of(std::string(row));
-      inherited.emplace_back(row, InheritedActorsOf(crdt::DecodeHead(head.value), site));
+      inherited.emplace_back(row, crdt::DecodeHead(head.value).WritesUpTo(epoch));
     };
     co_await scan.NextPage(context.settings.batch_keys, add);
     if (inherited.empty()) continue;
@@ -115,7 +90,7 @@ Task<> Purge(const Context& context, Merger& merger, Peer& guide) {
       const crdt::Clock remembered = crdt::DecodeClock(answer.clocks(index++));
       if (key.second.empty() || !remembered.Intersection(key.second).empty()) continue;
       const auto [type, is_new] = is_unshared.try_emplace(Buckets::TypeRowOf(key.first));
-      if (is_new) type->second = co_await IsUnsharedType(context, guide, site, type->first);
+      if (is_new) type->second = co_await IsUnsharedType(context, guide, epoch, type->first);
       if (!type->second) purged.push_back(std::move(key));
     }
     co_await Drop(context, merger, purged);

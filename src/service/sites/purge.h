@@ -4,12 +4,12 @@
 #include "service/sites/peer.h"
 
 // A restored store may hold keys that the other sites have since deleted and forgotten. Its guide has had all that the
-// store inherited, so an inherited actor that the guide's clock of a key does not cover is one whose writes were all
-// removed.
+// store held at the end of some epoch, so if the guide's clock of a key has none of the actors up to then, their writes
+// were all removed.
 namespace cellar::sites {
 
-// Drops those writes from every key. It keeps what was written since the restore, and can be run again.
-Task<> Purge(const Context& context, Merger& merger, Peer& guide);
+// Drops those writes from every key. It keeps what was written in later epochs, and can be run again.
+Task<> Purge(const Context& context, Merger& merger, Peer& guide, uint64_t epoch);
 
 Task<> AnswerClocks(const Context& context, const pb::Request& request, pb::Reply& reply);
 

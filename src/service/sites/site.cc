@@ -34,7 +34,7 @@ class Site::Impl final : public HostSite {
   uint64_t WallMicros() override { return runtime.WallMicros(); }
   void NoteOutbox(const std::string& row) override { changes.Add(row); }
   void NoteGarbage(const std::string& row) override { garbage.Add(row); }
-  void NoteUnshared(const std::string& row) override {
+  void NoteDifference(const std::string& row) override {
     runtime.executor().Post([this, row] { parts->neighbours.NoteDifference(row); });
   }
 

@@ -25,7 +25,7 @@ class LoneSite final : public HostSite {
 
   void NoteOutbox(const std::string& /*row*/) override {}
   void NoteGarbage(const std::string& /*row*/) override {}
-  void NoteUnshared(const std::string& /*row*/) override {}
+  void NoteDifference(const std::string& /*row*/) override {}
 
  private:
   Standing standing_{.id = 1};
