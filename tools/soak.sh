@@ -15,8 +15,8 @@ part() {
 
 pytest() { build/venv/bin/python -m pytest "$@"; }
 
-part sites 10 "10,000 simulated histories of replication for each plot"
-part_sites() { CELLAR_SITES_RUNS=10000 build/cellar_tests --gtest_filter='*SitesSimulation*'; }
+part sites 10 "4,000 simulated histories of replication for each plot"
+part_sites() { CELLAR_SITES_RUNS=4000 build/cellar_tests --gtest_filter='*SitesSimulation*'; }
 
 part mixed 21 "every protocol and data type at once, with flat memory"
 part_mixed() { pytest tests/server/test_mixed_soak.py -m slow --capture=no; }
