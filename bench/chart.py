@@ -1,4 +1,4 @@
-"""A bar chart of Cellar's rates as multiples of a peer's, in SVG."""
+"""A bar chart of Cellar's rates as multiples of HBase's, in SVG."""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from bench.report import Comparison
+from bench.workloads import Protocol
 
 WIDTH, LEFT, RIGHT, TOP, BOTTOM = 800, 340, 56, 40, 30
 ROW_HEIGHT, BAR_HEIGHT = 26, 16
@@ -42,8 +43,12 @@ def svg(ratios: Sequence[tuple[str, float]]) -> str:
 
 
 def write_chart(path: Path, comparisons: Sequence[Comparison]) -> None:
-    """Of those that have a peer, if any has."""
-    ratios = [(each.workload.title, each.cellar.per_second / each.peer.per_second) for each in comparisons if each.peer]
+    """Of those that had HBase as a peer, if any had."""
+    ratios = [
+        (each.workload.title, each.cellar.per_second / each.peer.per_second)
+        for each in comparisons
+        if each.peer and each.workload.protocol in (Protocol.THRIFT, Protocol.REST)
+    ]
     if ratios:
         path.write_text(svg(ratios))
     else:
