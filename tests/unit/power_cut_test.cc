@@ -8,6 +8,7 @@
 #include <spdlog/spdlog.h>
 
 #include <deque>
+#include <set>
 
 #include "engine/embedded/store.h"
 #include "support/fragile_disk.h"
@@ -290,6 +291,63 @@ TEST(PowerCuts, SpareADirectoryWhoseFirstStartWasKilled) {
     const std::string id = start();
     disk.LosePower();
     EXPECT_EQ(start(), id) << "killed at operation " << operation;
+  }
+}
+
+// A store on a fragile disk, which each call opens and closes. Its namespaces stand for its data.
+struct Starts {
+  explicit Starts(uint64_t seed) : disk(root.path(), seed) {}
+
+  std::set<std::string> Read() {
+    std::set<std::string> names;
+    for (const NamespaceSchema& schema : RunBlocking(Open().ListNamespaces())) names.insert(schema.name);
+    return names;
+  }
+
+  embedded::EmbeddedEngine Open() {
+    return {{.directory = root.path() + "/data", .file_system = disk.file_system()}, pool};
+  }
+
+  TemporaryDirectory root;
+  ThreadPool pool{1, "test-pool"};
+  FragileDisk disk;
+};
+
+// Random cuts seldom fall between one rename and its sync, and seldom then keep just the rename.
+TEST(PowerCuts, SpareAStoreAtEachStepOfARecovery) {
+  bool is_cut = true;
+  for (int operation = 1; is_cut; ++operation) {
+    Starts store(operation);
+    RunBlocking(store.Open().CreateNamespace({"kept"}));
+    store.disk.Schedule(Fault::kDead, "", operation);
+    FailureOf([&] { store.Read(); });
+    is_cut = store.disk.is_faulty();
+    store.disk.LosePower(FragileDisk::Survivors::kOnlyTheLast);
+    store.disk.Mend();
+    SCOPED_TRACE(fmt::format("cut at operation {}", operation));
+    ASSERT_NO_THROW(EXPECT_TRUE(store.Read().contains("kept")));
+  }
+}
+
+TEST(PowerCuts, LoseNothingThatAStartOnAFullDiskHasShown) {
+  for (const Fault fault : {Fault::kDead, Fault::kFailing}) {
+    for (uint64_t seed = 1; seed <= 5; ++seed) {
+      Starts store(seed);
+      {
+        embedded::EmbeddedEngine engine = store.Open();
+        RunBlocking(engine.CreateNamespace({"kept"}));
+        // The log takes the write, and its sync fails.
+        store.disk.Schedule(fault, "cellar-sync", 2);
+        ASSERT_EQ(FailureOf([&] { RunBlocking(engine.CreateNamespace({"unsynced"})); }), Code::kOutcomeUnknown);
+      }
+      store.disk.Schedule(Fault::kFull, "", 1);
+      const std::set<std::string> shown = store.Read();
+      EXPECT_TRUE(shown.contains("kept"));
+      EXPECT_EQ(FailureOf([&] { RunBlocking(store.Open().CreateNamespace({"refused"})); }), Code::kUnavailable);
+      store.disk.LosePower();
+      store.disk.Mend();
+      EXPECT_EQ(store.Read(), shown);
+    }
   }
 }
 

@@ -91,6 +91,22 @@ rocksdb::Status OpenReadOnly(const Options& options, const rocksdb::Options& set
   return status.ok() ? db->DestroyColumnFamilyHandle(handles.front()) : status;
 }
 
+void SyncLogs(const Options& options) {
+  const std::shared_ptr<rocksdb::FileSystem> disk = DiskOf(options);
+  const fs::path store = StoreIn(options.directory);
+  std::vector<std::string> names;
+  Check(disk->GetChildren(store, {}, &names, nullptr));
+  for (const std::string& name : names) {
+    if (!name.ends_with(".log")) continue;
+    std::unique_ptr<rocksdb::FSWritableFile> log;
+    Check(disk->ReopenWritableFile(store / name, {}, &log, nullptr));
+    Check(log->Sync({}, nullptr));
+    // The kernel may still show bytes that an earlier sync failed to write.
+    Check(log->InvalidateCache(0, 0));
+    Check(log->Close({}, nullptr));
+  }
+}
+
 bool HasRoomToRecover(const Options& options) {
   const std::shared_ptr<rocksdb::FileSystem> disk = DiskOf(options);
   // RocksDB would delete a leftover with such a name.

@@ -20,6 +20,9 @@ Finding Examine(const Options& options, rocksdb::Options settings);
 rocksdb::Status OpenReadOnly(const Options& options, const rocksdb::Options& settings,
                              std::unique_ptr<rocksdb::DB>& db);
 
+// Leaves in the logs only what is on the disk, so that they can be read without being recovered. That needs no space.
+void SyncLogs(const Options& options);
+
 // Whether the disk takes writes, and has space for a table file of all that is in the logs.
 bool HasRoomToRecover(const Options& options);
 

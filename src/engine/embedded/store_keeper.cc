@@ -23,7 +23,11 @@ milliseconds Longer(milliseconds rest) { return std::clamp(2 * rest, kRestMin, k
 }  // namespace
 
 StoreKeeper::StoreKeeper(Options options) : options_(std::move(options)) {
-  Open(false);
+  try {
+    Open(false);
+  } catch (const Error& error) {
+    if (error.code() != Code::kUnavailable || !TryToStartReading(error.what())) throw;
+  }
   thread_ = std::thread([this] { RecoverFromFailures(); });
 }
 
@@ -94,6 +98,19 @@ void StoreKeeper::Open(bool read_only) {
   if (state_ != State::kFailed) Settle(read_only ? State::kReadOnly : State::kWritable);
 }
 
+bool StoreKeeper::TryToStartReading(const std::string& failure) {
+  Close();
+  failure_ = failure;
+  try {
+    SyncLogs(options_);
+    Open(true);
+  } catch (const Error&) {
+    return false;
+  }
+  spdlog::error("the store has opened only for reading, and takes writes once the disk does: {}", failure);
+  return true;
+}
+
 bool StoreKeeper::TryToOpen(bool read_only) {
   try {
     if (!read_only && !HasRoomToRecover(options_)) return false;
@@ -136,7 +153,6 @@ void StoreKeeper::Settle(State state) {
 
 // Returns once the store is writable, or is to stop.
 void StoreKeeper::Recover(milliseconds& rest) {
-  Close();
   for (bool is_rested = rest == milliseconds::zero();; is_rested = true) {
     const bool was_serving = store_ != nullptr;
     if (is_rested && TryToOpen(false)) return;
@@ -152,6 +168,10 @@ void StoreKeeper::Recover(milliseconds& rest) {
 void StoreKeeper::RecoverFromFailures() {
   milliseconds rest = milliseconds::zero();
   std::optional<std::chrono::steady_clock::time_point> recovered_at;
+  if (store_->is_read_only()) {
+    rest = kRestMin;
+    Recover(rest);
+  }
   while (true) {
     {
       std::unique_lock lock(mutex_);
@@ -161,6 +181,7 @@ void StoreKeeper::RecoverFromFailures() {
     }
     const bool is_relapse = recovered_at && std::chrono::steady_clock::now() - *recovered_at < kSoundAfter;
     rest = is_relapse ? Longer(rest) : milliseconds::zero();
+    Close();
     Recover(rest);
     recovered_at = std::chrono::steady_clock::now();
   }

@@ -19,7 +19,7 @@ class Store;
 // reading only, as long as the disk is full or takes no writes.
 class StoreKeeper {
  public:
-  // Throws if the first opening fails.
+  // Throws if the store cannot even be read.
   explicit StoreKeeper(Options options);
   StoreKeeper(const StoreKeeper&) = delete;
   StoreKeeper& operator=(const StoreKeeper&) = delete;
@@ -37,6 +37,7 @@ class StoreKeeper {
   [[nodiscard]] bool is_between_openings() const { return state_ == State::kFailed || state_ == State::kReopening; }
   [[nodiscard]] std::shared_ptr<Store> Lend(bool to_write) const;
   void Open(bool read_only);
+  bool TryToStartReading(const std::string& failure);
   bool TryToOpen(bool read_only);
   void Close();
   void Settle(State state);

@@ -74,7 +74,7 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
     plan_.count = 0;
   }
 
-  void LosePower() {
+  void LosePower(Survivors survivors) {
     std::vector<fs::path> found;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_)) found.push_back(entry);
     for (const fs::path& path : found) {
@@ -82,8 +82,9 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
     }
     std::erase_if(folders_, [](const auto& folder) { return !fs::exists(folder.first); });
     for (auto& [path, folder] : folders_) {
-      for (const auto& change : std::exchange(folder.unsynced_changes, {})) {
-        if (OneIn(2)) change(folder.synced);
+      const auto changes = std::exchange(folder.unsynced_changes, {});
+      for (const auto& change : changes) {
+        if (survivors == Survivors::kRandom ? OneIn(2) : &change == &changes.back()) change(folder.synced);
       }
       for (auto& [name, contents] : folder.synced) {
         Tear(*contents);
@@ -103,7 +104,16 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
     if (IOStatus status = target()->NewWritableFile(path, {}, &real, debug); !status.ok()) return status;
     const auto contents = std::make_shared<Contents>();
     Change(path, [name = NameOf(path), contents](Entries& entries) { entries[name] = contents; });
-    *result = std::make_unique<File>(*this, std::move(real), contents);
+    *result = std::make_unique<File>(*this, std::move(real), path, contents);
+    return IOStatus::OK();
+  }
+
+  IOStatus ReopenWritableFile(const std::string& path, const rocksdb::FileOptions& /*options*/,
+                              std::unique_ptr<rocksdb::FSWritableFile>* result, IODebugContext* debug) override {
+    const std::lock_guard lock(mutex_);
+    std::unique_ptr<rocksdb::FSWritableFile> real;
+    if (IOStatus status = target()->ReopenWritableFile(path, {}, &real, debug); !status.ok()) return status;
+    *result = std::make_unique<File>(*this, std::move(real), path, FolderOf(path).seen.at(NameOf(path)));
     return IOStatus::OK();
   }
 
@@ -137,8 +147,8 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
  private:
   class File final : public rocksdb::FSWritableFile {
    public:
-    File(Files& files, std::unique_ptr<FSWritableFile> real, std::shared_ptr<Contents> contents)
-        : files_(files), real_(std::move(real)), contents_(std::move(contents)) {}
+    File(Files& files, std::unique_ptr<FSWritableFile> real, std::string path, std::shared_ptr<Contents> contents)
+        : files_(files), real_(std::move(real)), path_(std::move(path)), contents_(std::move(contents)) {}
 
     using FSWritableFile::Append;
     IOStatus Append(const rocksdb::Slice& bytes, const IOOptions& options, IODebugContext* debug) override {
@@ -163,12 +173,20 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
       return status;
     }
 
+    // What a failed sync left in the kernel's cache goes.
+    IOStatus InvalidateCache(size_t /*offset*/, size_t /*length*/) override {
+      const std::lock_guard lock(files_.mutex_);
+      std::ofstream(path_, std::ios::binary) << contents_->bytes;
+      return IOStatus::OK();
+    }
+
     IOStatus Flush(const IOOptions& /*options*/, IODebugContext* /*debug*/) override { return IOStatus::OK(); }
     IOStatus Close(const IOOptions& options, IODebugContext* debug) override { return real_->Close(options, debug); }
 
    private:
     Files& files_;
     std::unique_ptr<FSWritableFile> real_;
+    std::string path_;
     std::shared_ptr<Contents> contents_;
   };
 
@@ -266,6 +284,6 @@ bool FragileDisk::is_faulty() const { return files_->is_faulty(); }
 
 void FragileDisk::Mend() { files_->Mend(); }
 
-void FragileDisk::LosePower() { files_->LosePower(); }
+void FragileDisk::LosePower(Survivors survivors) { files_->LosePower(survivors); }
 
 }  // namespace cellar::test

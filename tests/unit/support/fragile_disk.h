@@ -21,6 +21,9 @@ class FragileDisk {
     kFailing,  // Syncs fail, and as on Linux, their bytes can still be read but are never written.
   };
 
+  // Which of the changes to a directory since its last sync outlast a power cut.
+  enum class Survivors : uint8_t { kRandom, kOnlyTheLast };
+
   FragileDisk(const std::filesystem::path& root, uint64_t seed);
 
   [[nodiscard]] std::shared_ptr<rocksdb::FileSystem> file_system() const;
@@ -31,7 +34,7 @@ class FragileDisk {
   // Also calls off a fault that has not begun.
   void Mend();
   // Leaves what was synced, and of the rest all, none or random parts. No file may be open.
-  void LosePower();
+  void LosePower(Survivors survivors = Survivors::kRandom);
 
  private:
   class Files;
