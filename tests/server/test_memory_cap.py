@@ -267,3 +267,12 @@ def test_far_past_a_limit_comes_a_refusal_that_names_it(server: Server, table: T
         assert str(limit) in refusal
         assert len(refusal) < 1000
     assert table.contents() == {}
+
+
+def test_a_body_that_the_cap_leaves_no_room_to_parse_is_not_called_malformed(launch: Launch) -> None:
+    # The parser reserves about fifteen times the body, and touches little of that.
+    server = launch("--memory", "4GiB", memory_cap=BUDGET)
+    with Rest(server.riak_http_port) as riak:
+        reply = riak.send("POST", SET, b'{"add":"a"}' + b" " * HUGE, content_type=JSON)
+        assert (reply.status, b"refused the memory" in reply.body) == (503, True)
+        assert riak.send("POST", SET, b'{"add":"a"}', content_type=JSON).status == 204

@@ -99,6 +99,7 @@ JsonReader::~JsonReader() = default;
 JsonReader::Line JsonReader::Read(std::string_view line) {
   Element root;
   if (const simdjson::error_code error = parser_->parse(line.data(), line.size()).get(root)) {
+    if (error == simdjson::MEMALLOC) throw std::runtime_error("the system refused the memory to parse a line of JSON");
     throw std::invalid_argument(fmt::format("this is not one line of JSON in UTF-8 ({}); see --format and --encoding",
                                             simdjson::error_message(error)));
   }

@@ -218,6 +218,9 @@ std::optional<std::string> ContextIn(const Element& root) {
 DataTypes::Request Parse(simdjson::dom::parser& parser, Kind kind, std::string_view json) {
   Element root;
   const simdjson::error_code failure = parser.parse(json.data(), json.size()).get(root);
+  if (failure == simdjson::MEMALLOC) {
+    throw Error(Code::kUnavailable, "the system refused the memory to parse a body of {} bytes", json.size());
+  }
   if (failure == simdjson::NUMBER_ERROR) ThrowExpected("a number in the body", "valid JSON, and within 64 bits");
   if (failure == simdjson::DEPTH_ERROR) crdt::ValidateMapDepth(parser.max_depth());
   if (failure != simdjson::SUCCESS) {
