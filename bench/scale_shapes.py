@@ -16,6 +16,9 @@ CALLS = 1000
 FOREVER = 2**31 - 1
 GET_TIMESTAMP, SCAN_BATCH_SIZE, SCAN_REVERSED, DELETE_TYPE = 3, 8, 11, 4
 ONE_VERSION = number(I32, DELETE_TYPE, 0)
+MIN_VERSIONS, TIME_TO_LIVE = 11, 13
+# The longest TTL, 68 years, which the versions' timestamps in 1970 are still within.
+SPARING_ONE = number(I32, MIN_VERSIONS, 1) + number(I32, TIME_TO_LIVE, FOREVER - 1)
 
 
 @dataclass(frozen=True)
@@ -118,14 +121,15 @@ def wide_row(size: int) -> list[Job]:
     ]
 
 
-def versions(size: int, kept: int = FOREVER) -> list[Job]:
+def versions(size: int, kept: int = FOREVER, settings: bytes = b"") -> list[Job]:
     few = CALLS // 20
     # Whether a family with a cap still holds a version depends on how many are newer, so they have to be counted.
+    # docs/limits.md states that.
     old_units = few if kept == FOREVER else few * size // 1000
     per = "" if kept == FOREVER else ", for each 1,000 versions"
 
     def write(server: Thrift) -> None:
-        server.create(TABLE, kept)
+        server.create(TABLE, kept, settings)
         for batch in batches(0, size):
             server.put(TABLE, [row(b"r", [cell(b"v", key(at), at + 1) for at in batch])])
 
@@ -136,6 +140,15 @@ def versions(size: int, kept: int = FOREVER) -> list[Job]:
     def read_old(server: Thrift) -> None:
         for at in sample(size)[:few]:
             require(server.get(TABLE, row(b"r") + number(I64, GET_TIMESTAMP, at + 1)), key(at))
+
+    def put_old(server: Thrift) -> None:
+        for at in sample(size):
+            server.put(TABLE, [row(b"r", [cell(b"v", key(at), at + 1)])])
+
+    def put_new(server: Thrift) -> None:
+        for at in range(size, size + CALLS):
+            server.put(TABLE, [row(b"r", [cell(b"v", key(at), at + 1)])])
+        require(server.get(TABLE, row(b"r")), key(size + CALLS - 1))
 
     def delete_old(server: Thrift) -> None:
         for at in sample(size)[:few]:
@@ -150,6 +163,8 @@ def versions(size: int, kept: int = FOREVER) -> list[Job]:
         Job("get the newest", CALLS, read_newest),
         Job(f"get an old one{per}", old_units, read_old),
         first_scans("scan the first row", key(size - 1)),
+        Job("put an old one", CALLS, put_old),
+        Job("put a new one", CALLS, put_new),
         Job(f"delete an old one{per}", old_units, delete_old),
         Job("delete all", size, delete_all),
         *ending(size),
@@ -237,6 +252,9 @@ SHAPES = {
     "scale-columns": Shape("columns in a row", 1_000_000, wide_row),
     "scale-versions": Shape("versions of a cell", 1_000_000, versions),
     "scale-capped-versions": Shape("versions, the family's most", 1_000_000, lambda size: versions(size, kept=size)),
+    "scale-min-versions": Shape(
+        "versions, with a TTL that spares one", 1_000_000, lambda size: versions(size, settings=SPARING_ONE)
+    ),
     "scale-queue": Shape("rows through a queue", 1_000_000, queue),
     "scale-watched-queue": Shape(
         "rows through a queue, with a scanner open", 1_000_000, lambda size: queue(size, True)

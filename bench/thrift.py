@@ -102,8 +102,8 @@ class Thrift:
         self.socket.sendall(message(method, arguments))
         return self.receive()
 
-    def create(self, table: bytes, versions: int = 1) -> None:
-        family = binary(1, FAMILY) + number(I32, 10, versions)
+    def create(self, table: bytes, versions: int = 1, settings: bytes = b"") -> None:
+        family = binary(1, FAMILY) + number(I32, 10, versions) + settings
         self.call("createTable", nested(1, nested(1, binary(2, table)) + structs(2, [family])))
 
     def drop(self, table: bytes) -> None:

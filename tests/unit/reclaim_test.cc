@@ -77,6 +77,26 @@ TEST_F(Reclaim, MinVersionsOutliveCompaction) {
   EXPECT_EQ(Cells("r").at(0).value, "new");
 }
 
+TEST_F(Reclaim, WithoutACapNoDeleteBringsAnExpiredVersionBack) {
+  Create({.min_versions = 2, .ttl_seconds = 1});
+  const std::string value(300, 'v');
+  std::vector<Change> puts;
+  for (int age = 0; age < 2000; age += 10) puts.push_back(Put("a", value, kStartTime - age));
+  Write("r", puts);
+  const auto delete_version = [&](int age) {
+    Write("r", {{ChangeKind::kDeleteVersion, {"f", "a"}, "", kStartTime - age}});
+  };
+  delete_version(500);
+  EXPECT_EQ(Cells("r").size(), 99U);
+  // With one marker.
+  EXPECT_EQ(StoredInAll().cells, 100U);
+
+  now += kDayMs;
+  delete_version(0);
+  ASSERT_EQ(Cells("r").size(), 1U);
+  EXPECT_EQ(Cells("r").at(0).timestamp, kStartTime - 10);
+}
+
 TEST_F(Reclaim, ADeleteLeavesOnlyItsMarkerAndThatForAWeek) {
   Create();
   WriteSmallAndLargeRow();

@@ -47,7 +47,7 @@ const CellView* LiveCells::Find() {
       SkipColumn();
     } else if (fate == Fate::kDead) {
       cursor_.Pop();
-    } else if (cell->timestamp >= range.max && !CountsVersions(family.retention)) {
+    } else if (cell->timestamp >= range.max && !CountsVersions(family.retention, newer_versions_)) {
       cursor_.SkipTo({family.id, column_.qualifier(), range.max - 1});
     } else if (cell->timestamp >= range.max || cell->deleted_at < range.max) {
       Pop();

@@ -23,9 +23,14 @@ inline Fate Judge(const Retention& retention, const StoredCell& cell, int64_t ne
   return Fate::kRetained;
 }
 
-// Whether a version's fate can depend on the newer ones.
-inline bool CountsVersions(const Retention& retention) {
-  return retention.max_versions != kForever || retention.min_versions > 0;
+// Whether a version that has this many newer ones would outlive the family's TTL.
+inline bool IsSparedFromTtl(const Retention& retention, int64_t newer_versions) {
+  return newer_versions < retention.min_versions && retention.ttl_seconds != kForever;
+}
+
+// Whether the fate of the versions after these can depend on how many more are newer.
+inline bool CountsVersions(const Retention& retention, int64_t newer_versions) {
+  return retention.max_versions != kForever || IsSparedFromTtl(retention, newer_versions);
 }
 
 // Tells when a walk over a row reaches another column. It copies the qualifier, as pages come and go meanwhile.

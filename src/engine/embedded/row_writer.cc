@@ -10,15 +10,20 @@
 namespace cellar::embedded {
 namespace {
 
+// For how many puts one erases the expired versions that compaction, which sees a page at a time, has to spare.
+constexpr int32_t kPutsPerExpiry = 4096;
+
+bool OneIn(int32_t times) {
+  thread_local absl::InsecureBitGen random;
+  return absl::Uniform(random, 0, times) == 0;
+}
+
 // Finding the versions that a put pushes out means walking its column. Where columns can be long only some puts
 // do it, which keeps a put's cost constant on average; reads and deletes apply the cap for themselves.
 bool ShouldTrimOnPut(const Retention& retention) {
   constexpr int32_t kVersionsPerPut = 128;
-  constexpr int32_t kPeriodMax = 4096;
   if (retention.max_versions <= kVersionsPerPut) return true;
-  thread_local absl::InsecureBitGen random;
-  const int32_t period = std::min(retention.max_versions / kVersionsPerPut, kPeriodMax);
-  return CountsVersions(retention) && absl::Uniform(random, 0, period) == 0;
+  return retention.max_versions != kForever && OneIn(retention.max_versions / kVersionsPerPut);
 }
 
 // A wide row of Cellar's own is a set or a map, whose small cells change one at a time and in no order.
@@ -81,6 +86,19 @@ void RowWriter::VisitNewest(const Family& family, std::string_view qualifier,
     visit(cell);
     return Verdict::kStop;
   });
+}
+
+// Seeks past the versions that are neither spared by MIN_VERSIONS nor expired. Returns how many it has passed over.
+int64_t RowWriter::EraseExpired(const Family& family, std::string_view qualifier) {
+  int64_t versions = 0;
+  VisitColumn(family, qualifier, [&](const StoredCell&) {
+    return IsSparedFromTtl(family.retention, versions++) ? Verdict::kKeep : Verdict::kStop;
+  });
+  const Timestamp expired = now_ - (int64_t{family.retention.ttl_seconds} * 1000);
+  if (versions <= family.retention.min_versions || expired < 0) return versions;
+  cells_.Visit({family.id, qualifier, expired}, Position::ColumnEnd(family.id, qualifier),
+               [](const StoredCell&) { return Verdict::kErase; });
+  return versions;
 }
 
 bool RowWriter::Holds(const Condition& condition) {
@@ -156,6 +174,7 @@ void RowWriter::Apply(std::span<const Change> changes) {
 // Returns the timestamp that the version got.
 Timestamp RowWriter::Put(const Family& family, StoredCell cell) {
   const bool trims = ShouldTrimOnPut(family.retention);
+  if (IsSparedFromTtl(family.retention, 0) && !trims && OneIn(kPutsPerExpiry)) EraseExpired(family, cell.qualifier);
   int64_t versions = 0;
   VisitColumn(family, cell.qualifier, [&](const StoredCell& stored) {
     if (cell.server_stamped && stored.server_stamped) cell.timestamp = std::max(cell.timestamp, stored.timestamp);
@@ -199,9 +218,10 @@ void RowWriter::Accumulate(const Family& family, const Change& change) {
 }
 
 // Each delete walks its column or family, so a short list of them could hold a wide row's lock for minutes.
-void RowWriter::CountDeleteStep() {
+void RowWriter::CountDeleteSteps(size_t steps) {
   const size_t most = means_.held_bytes_max / 4;
-  if (++delete_steps_ > most) {
+  delete_steps_ += steps;
+  if (delete_steps_ > most) {
     throw Error(Code::kTooLarge, "the write's deletes would pass over more than {} cells; split it or raise --memory",
                 most);
   }
@@ -214,12 +234,13 @@ void RowWriter::DeleteVersion(const Family& family, const Change& change) {
   if (!timestamp) return;
   const Position version{family.id, qualifier, *timestamp};
   const auto erase = [&](const StoredCell& cell) {
-    CountDeleteStep();
+    CountDeleteSteps(1);
     return cell.timestamp == version.timestamp ? Verdict::kErase : Verdict::kKeep;
   };
-  if (CountsVersions(family.retention)) {
+  if (family.retention.max_versions != kForever) {
     VisitColumn(family, qualifier, erase);
   } else {
+    if (IsSparedFromTtl(family.retention, 0)) CountDeleteSteps(EraseExpired(family, qualifier));
     cells_.Visit(version, version, erase);
   }
   Remember(ChangeKind::kDeleteVersion, version, change.timestamp.has_value(), family.retention);
@@ -227,7 +248,7 @@ void RowWriter::DeleteVersion(const Family& family, const Change& change) {
 
 void RowWriter::DeleteFamilyVersion(const Family& family, Timestamp timestamp) {
   VisitFamily(family, [&](const StoredCell& cell) {
-    CountDeleteStep();
+    CountDeleteSteps(1);
     return cell.timestamp == timestamp ? Verdict::kErase : Verdict::kKeep;
   });
   Remember(ChangeKind::kDeleteFamilyVersion, {family.id, {}, timestamp}, true, family.retention);
@@ -240,7 +261,7 @@ void RowWriter::DeleteUpTo(const Family& family, ChangeKind kind, const Change& 
   // What a server-stamped version has superseded goes with it, or the delete would bring back an older value.
   bool superseded = false;
   const auto remove = [&](StoredCell& cell) {
-    CountDeleteStep();
+    CountDeleteSteps(1);
     if (column.Enters(cell)) superseded = false;
     superseded |= !named && cell.server_stamped;
     if (cell.timestamp > limit && !superseded) return Verdict::kKeep;

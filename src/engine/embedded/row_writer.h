@@ -35,10 +35,11 @@ class RowWriter {
   void VisitColumn(const Family& family, std::string_view qualifier, Visitor visit);
   void VisitFamily(const Family& family, Visitor visit);
   void VisitNewest(const Family& family, std::string_view qualifier, absl::FunctionRef<void(const StoredCell&)> visit);
+  int64_t EraseExpired(const Family& family, std::string_view qualifier);
 
   Timestamp Put(const Family& family, StoredCell cell);
   void Accumulate(const Family& family, const Change& change);
-  void CountDeleteStep();
+  void CountDeleteSteps(size_t steps);
   void DeleteVersion(const Family& family, const Change& change);
   void DeleteFamilyVersion(const Family& family, Timestamp timestamp);
   void DeleteUpTo(const Family& family, ChangeKind kind, const Change& change);

@@ -22,9 +22,8 @@ Retention Workload::SomeRetention() {
   Retention retention;
   retention.max_versions = OneOf({1, 1, 2, 3, 5, 100, kForever, kForever});
   retention.ttl_seconds = OneOf({1, 5, 3600, kForever, kForever, kForever});
-  // Without a small cap, puts reclaim at random, and a seed would not replay.
-  if (retention.max_versions != kForever)
-    retention.min_versions = std::min(OneOf({0, 0, 1, 2}), retention.max_versions);
+  // With these and no cap, one put in thousands reclaims at random, so such a seed may not replay.
+  retention.min_versions = std::min(OneOf({0, 0, 1, 2}), retention.max_versions);
   retention.keep_deleted = OneOf({KeepDeleted::kNo, KeepDeleted::kNo, KeepDeleted::kYes, KeepDeleted::kUntilTtl});
   return retention;
 }
