@@ -224,3 +224,12 @@ def test_ids_are_decimal_and_a_stopped_store_needs_no_admin_port(stopped: Path, 
     assert "no backup 10 " in fails("backup", "delete", backups, "--id", "010")
     # As from a variable that is not set.
     assert cellar("backup", "verify", backups, "--id", "").returncode == 2
+
+
+def test_every_command_takes_relative_paths(stopped: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(stopped.parent)
+    succeeds("backup", "--data", "data", "--to", "near")
+    assert listed(Path("near")) == [1]
+    assert "backup 1 is sound" in succeeds("backup", "verify", "near")
+    succeeds("restore", "near", "--data", "again")
+    assert largest_file(Path("again")).stat().st_size > MIB

@@ -68,7 +68,8 @@ BackupDirectory::BackupDirectory(fs::path path, Access access) : path_(std::move
     WriteDurably(*rocksdb::FileSystem::Default(), path_ / kMarkFile,
                  "`cellar backup list` shows what is here. Copy or delete this directory only as a whole.\n");
   }
-  rocksdb::BackupEngineOptions options(path_);
+  // RocksDB cannot open a backup in place by a relative path.
+  rocksdb::BackupEngineOptions options(fs::absolute(path_));
   options.callback_trigger_interval_size = kWatchedBytes;
   const std::string failed = "cannot open the backups in " + name;
   if (access >= Access::kChange) {
