@@ -6,7 +6,9 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <csignal>
+#include <thread>
 
 #include "base/file_descriptor.h"
 #include "base/scheduling.h"
@@ -34,6 +36,11 @@ namespace cellar {
 namespace {
 
 constexpr size_t kSpoolDiskBytesMax = 16 * kGiB;
+// Code, stacks and the allocator's records.
+constexpr size_t kProgramBytes = 16 * kMiB;
+// The most that one takes outside the other shares: buffers, a small call and its reply.
+constexpr size_t kConnectionBytes = 24 * kKiB;
+constexpr size_t kTlsConnectionBytes = 64 * kKiB;
 
 // How --memory is shared out. docs/limits.md has the same table.
 struct MemoryPlan {
@@ -52,8 +59,10 @@ struct MemoryPlan {
   size_t pool_threads = std::clamp<size_t>(total / (32 * kMiB), 4, 64);
   // For each peer.
   size_t backlog = std::min(total / 128, 32 * kMiB);
-  size_t connections_max = total / (24 * kKiB);
-  size_t tls_connections_max = total / (64 * kKiB);
+  size_t connections = std::max(total / 4, 64 * kMiB);
+  size_t schemas = std::max(total / 32, 8 * kMiB);
+  // As net/long_heads.cc takes it.
+  size_t long_heads = request_bytes_max / 4;
 };
 
 // Returns how many descriptors connections may take.
@@ -73,7 +82,8 @@ size_t RaiseFileLimit() {
 std::unique_ptr<Engine> OpenEngine(const ServeOptions& options, const MemoryPlan& memory, ThreadPool& pool) {
   if (!options.hbase) {
     const embedded::Options store{options.data,     memory.block_cache,       memory.row_cache,
-                                  memory.memtables, memory.rewrite_bytes_max, options.token_window};
+                                  memory.memtables, memory.rewrite_bytes_max, options.token_window,
+                                  memory.schemas};
     return std::make_unique<embedded::EmbeddedEngine>(store, pool);
   }
   std::filesystem::create_directories(options.data);
@@ -96,6 +106,22 @@ void AddUsage(const MemoryPlan& memory, const net::Resources& resources, Scanner
   if (const auto space = std::filesystem::space(spools.directory, failure); !failure) {
     report.Gauge("cellar_disk_free_bytes", "Free space where the data directory is.", space.available, {});
   }
+}
+
+// The caches have what the other shares leave of the budget, until the result is destroyed.
+std::jthread KeepCachesWithin(const MemoryPlan& memory, Engine& engine, std::function<size_t()> clients_bytes) {
+  auto* const store = dynamic_cast<embedded::EmbeddedEngine*>(&engine);
+  if (!store) return {};
+  return std::jthread([&memory, store, clients_bytes = std::move(clients_bytes)](const std::stop_token& stop) {
+    constexpr std::chrono::milliseconds kInterval(50);
+    const size_t reserved = kProgramBytes + memory.memtables + memory.schemas + memory.long_heads;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopping;
+    while (!stopping.wait_for(lock, stop, kInterval, [&stop] { return stop.stop_requested(); })) {
+      store->FitCachesInto(memory.total - std::min(memory.total, reserved + clients_bytes()));
+    }
+  });
 }
 
 void Apply(Security security, Access& access, net::Server& server) {
@@ -136,8 +162,8 @@ void Serve(const ServeOptions& options) {
   for (const int signal : {SIGPIPE, SIGXFSZ, SIGHUP}) std::ignore = std::signal(signal, SIG_IGN);
   Security security = LoadSecurity(options);
   const MemoryPlan memory{options.memory_bytes};
-  const size_t connections_max =
-      std::min(security.tls ? memory.tls_connections_max : memory.connections_max, RaiseFileLimit());
+  const size_t connection_bytes = security.tls ? kTlsConnectionBytes : kConnectionBytes;
+  const size_t connections_max = std::min(memory.connections / connection_bytes, RaiseFileLimit());
 
   ThreadPool pool(memory.pool_threads, "cellar-pool");
   const std::unique_ptr<Engine> engine = OpenEngine(options, memory, pool);
@@ -157,6 +183,10 @@ void Serve(const ServeOptions& options) {
   services.access.settings = {security.tls.has_value(), options.security.takes_clear_passwords};
   Apply(std::move(security), services.access, server);
 
+  const std::jthread cache_keeper = KeepCachesWithin(memory, *engine, [&] {
+    return (server.open_connections() * connection_bytes) + requests.used() + spools.memory.used() +
+           services.scanners.usage().bytes;
+  });
   const monitor::Source figures([&](monitor::Report& report) {
     report.Gauge("cellar_info", "Always 1.", 1,
                  {{"version", CELLAR_VERSION}, {"engine", options.hbase ? "hbase" : "embedded"}});

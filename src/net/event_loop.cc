@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "monitor/port.h"
+#include "net/long_heads.h"
 #include "net/wrong_port.h"
 
 namespace cellar::net {
@@ -34,6 +35,7 @@ std::string PeerOf(const Socket& socket) {
 void EventLoop::Run() {
   Executor* const previous = MakeCurrent(this);
   if (login_timeout_) KeepClosingStrangers(*login_timeout_);
+  KeepLongHeadsMoving();
   context_.run();
   MakeCurrent(previous);
 }
@@ -88,6 +90,19 @@ void EventLoop::KeepClosingStrangers(std::chrono::seconds timeout) {
   });
 }
 
+void EventLoop::KeepLongHeadsMoving() {
+  next_look_at_long_heads_.expires_after(LongHeadTurn::kLookInterval);
+  next_look_at_long_heads_.async_wait([this](boost::system::error_code /*cancelled*/) {
+    if (draining_) return;
+    KeepLongHeadsMoving();
+    if (!LongHeadTurn::IsInDemand()) return;
+    for (const auto& [connection, login] : connections_) {
+      if (!LongHeadTurn::LookForOverstay(connection->client())) continue;
+      connection->Abort(Closing::kLimit, "its HTTP head is long and its client slow, and others wait for that memory");
+    }
+  });
+}
+
 void EventLoop::UseTls(const TlsSetup& setup) {
   Post([this, setup] { tls_setup_ = setup; });
 }
@@ -96,6 +111,7 @@ void EventLoop::Drain(std::chrono::seconds patience) {
   Post([this, patience] {
     draining_ = true;
     next_look_for_strangers_.cancel();
+    next_look_at_long_heads_.cancel();
     for (const auto& [connection, login] : connections_) connection->Drain();
     drain_deadline_.expires_after(patience);
     drain_deadline_.async_wait([this](boost::system::error_code /*cancelled*/) {

@@ -12,6 +12,7 @@
 #include "base/yield.h"
 #include "monitor/port.h"
 #include "net/gzip.h"
+#include "net/long_heads.h"
 #include "net/negotiation.h"
 #include "net/web_page_guard.h"
 #include "net/wrong_port.h"
@@ -23,19 +24,7 @@ namespace http = boost::beast::http;
 using boost::beast::error_code;
 using Text = boost::beast::string_view;
 
-// Room for the longest row key, percent-encoded.
-constexpr uint32_t kHeadBytesMax = 128 * kKiB;
 constexpr size_t kHeadersMax = 128;
-// A head up to this long is part of each connection's own allowance.
-constexpr size_t kShortHeadBytesMax = 8 * kKiB;
-
-// Longer ones take turns, since a head cannot overflow to disk and anyone may send one. Each counts as arrived and as
-// parsed.
-constexpr size_t kLongHeadCost = size_t{2} * kHeadBytesMax;
-Budget& LongHeads(const Resources& resources) {
-  static Budget budget(resources.request_bytes_max);
-  return budget;
-}
 
 // The request cannot be read to its end, so nothing after it can be either. The reason quotes none of it.
 struct BadRequest : std::runtime_error {
@@ -45,7 +34,7 @@ struct BadRequest : std::runtime_error {
 
 class IncomingRequest final : public HttpRequest, public http::basic_parser<true> {
  public:
-  IncomingRequest(Connection& connection, Lease& long_head) : connection_(connection), long_head_(long_head) {
+  IncomingRequest(Connection& connection, LongHeadTurn& long_head) : connection_(connection), long_head_(long_head) {
     headers.reserve(8);
     header_limit(kHeadBytesMax);
     body_limit(connection.resources().request_bytes_max);
@@ -61,7 +50,8 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
 
   Task<> ReadBody(absl::FunctionRef<void(std::string_view)> take) override {
     take_ = &take;
-    if (!is_done() && expects_continue()) co_await connection_.Flush("HTTP/1.1 100 Continue\r\n\r\n");
+    if (!is_done() && expects_continue())
+      co_await long_head_.AwaitClient(connection_.Flush("HTTP/1.1 100 Continue\r\n\r\n"));
     while (!is_done()) {
       if (!Parse()) co_await AwaitMore();
     }
@@ -95,14 +85,14 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
   // What Parse() leaves in the input is part of a head, which may be a chunk's.
   Task<> AwaitMore() {
     const bool is_short = head_bytes_ + connection_.input().size() < kShortHeadBytesMax;
-    return is_short || long_head_.bytes() != 0 ? connection_.Receive() : long_head_.WaitFor(kLongHeadCost);
+    return is_short || long_head_.is_held() ? long_head_.AwaitClient(connection_.Receive()) : long_head_.Take();
   }
 
   // False if it needs AwaitMore().
   bool Parse() {
     std::string_view input = connection_.input();
     const bool is_in_head = !is_header_done();
-    if (is_in_head && long_head_.bytes() == 0) input = input.substr(0, kShortHeadBytesMax - head_bytes_);
+    if (is_in_head && !long_head_.is_held()) input = input.substr(0, kShortHeadBytesMax - head_bytes_);
     if (input.empty()) return false;
     error_code failure;
     const size_t parsed = put(boost::asio::buffer(input), failure);
@@ -154,7 +144,7 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
   void on_finish_impl(error_code& /*failure*/) override {}
 
   Connection& connection_;
-  Lease& long_head_;
+  LongHeadTurn& long_head_;
   size_t head_bytes_ = 0;
   int version_ = 11;
   const absl::FunctionRef<void(std::string_view)>* take_ = nullptr;
@@ -162,8 +152,12 @@ class IncomingRequest final : public HttpRequest, public http::basic_parser<true
 
 class OutgoingResponse final : public HttpResponse {
  public:
-  OutgoingResponse(Connection& connection, const IncomingRequest& request, ErrorFormat errors)
-      : HttpResponse(connection.output()), connection_(connection), request_(request), errors_(errors) {}
+  OutgoingResponse(Connection& connection, const IncomingRequest& request, LongHeadTurn& long_head, ErrorFormat errors)
+      : HttpResponse(connection.output()),
+        connection_(connection),
+        request_(request),
+        long_head_(long_head),
+        errors_(errors) {}
 
   void SetText(int code, std::string_view line) override {
     failed_midway_ = chunked_;
@@ -251,11 +245,12 @@ class OutgoingResponse final : public HttpResponse {
       }
       if (is_last) body.Append("0\r\n\r\n");
     }
-    return connection_.Flush(head);
+    return long_head_.AwaitClient(connection_.Flush(head));
   }
 
   Connection& connection_;
   const IncomingRequest& request_;
+  LongHeadTurn& long_head_;
   ErrorFormat errors_;
   std::optional<GzipEncoder> gzip_;
   bool chunked_ = false;
@@ -270,9 +265,9 @@ void NoteBadRequest(const BadRequest& bad, IncomingRequest& request, const Conne
 }
 
 // Returns whether the connection can serve another request.
-Task<bool> ServeOne(Connection& connection, const HttpHandler& handler, ErrorFormat errors, Lease& long_head) {
+Task<bool> ServeOne(Connection& connection, const HttpHandler& handler, ErrorFormat errors, LongHeadTurn& long_head) {
   IncomingRequest request(connection, long_head);
-  OutgoingResponse response(connection, request, errors);
+  OutgoingResponse response(connection, request, long_head, errors);
   bool keep_alive = false;
   try {
     co_await request.ReadHead();
@@ -327,7 +322,7 @@ std::string OwnUrl(const HttpRequest& request, const Connection& connection) {
 }
 
 Task<> ServeHttp(Connection& connection, HttpHandler handler, ErrorFormat errors) {
-  Lease long_head(LongHeads(connection.resources()));
+  LongHeadTurn long_head(connection);
   for (bool more = true; more && connection.takes_requests();) {
     if (connection.input().empty()) {
       // Not sooner, since the connection keeps the buffer that the head took until it reads again.

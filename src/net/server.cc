@@ -67,6 +67,8 @@ class Server::Impl {
     return got;
   }
 
+  [[nodiscard]] size_t open_connections() const { return open_connections_; }
+
   void UseTls(const TlsContext& context) {
     // Anybody can ask for a handshake, so together they get only half of the processors.
     if (!handshakes_) handshakes_.emplace((options_.threads + 1) / 2, "cellar-tls");
@@ -168,6 +170,8 @@ Address Server::Listen(monitor::Port& port, const Address& address, Handler hand
 }
 
 void Server::UseTls(const TlsContext& context) { impl_->UseTls(context); }
+
+size_t Server::open_connections() const { return impl_->open_connections(); }
 
 void Server::Run(const std::function<void()>& on_stop, const std::function<void()>& on_hangup) {
   impl_->Run(on_stop, on_hangup);

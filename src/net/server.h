@@ -45,6 +45,9 @@ class Server {
   // Connections that start from now on may use TLS, with this certificate.
   void UseTls(const TlsContext& context);
 
+  // Callable from any thread.
+  [[nodiscard]] size_t open_connections() const;
+
   // Calls `on_hangup` at each SIGHUP, and serves until SIGTERM or SIGINT. Then it calls `on_stop`, stops accepting,
   // gives the calls that have arrived some seconds to finish, and returns.
   void Run(const std::function<void()>& on_stop, const std::function<void()>& on_hangup);

@@ -1,14 +1,16 @@
 """Connections are cheap and stay open."""
 
 import resource
+import socket
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
 
-from support.client import open_table, pack, values_of
+from support.client import noise, open_table, pack, values_of
+from support.metrics import Metrics
 from support.process import MIB, Launch, Server
 from support.raw import RawConnection
 from support.rest import Rest
@@ -33,7 +35,7 @@ def test_ten_thousand_connections_are_all_served(launch: Launch, hard_file_limit
         pytest.skip(f"the hard limit on open files is only {hard_file_limit}")
     # The server starts with a login shell's soft limit, and has to raise it.
     resource.setrlimit(resource.RLIMIT_NOFILE, (USUAL_FILE_LIMIT, hard_file_limit))
-    server = launch("--memory", "256MiB")
+    server = launch()
     resource.setrlimit(resource.RLIMIT_NOFILE, (hard_file_limit, hard_file_limit))
 
     with ExitStack() as stack:
@@ -77,10 +79,63 @@ def test_long_http_heads_take_turns_at_memory(launch: Launch, start: bytes, end:
             for _ in range(20):
                 admin.get("/health").expect(200)
         for connection in connections:
-            connection.socket.sendall(end + b"GET /health HTTP/1.1\r\nConnection: close\r\n\r\n")
+            with suppress(ConnectionError):
+                connection.socket.sendall(end + b"GET /health HTTP/1.1\r\nConnection: close\r\n\r\n")
+        served = 0
         for connection in connections:
-            assert connection.read_until_closed().count(b"HTTP/1.1 200") == 2
+            with suppress(ConnectionError):
+                served += connection.read_until_closed().count(b"HTTP/1.1 200") == 2
+    # On a busy machine this test is a slow client.
+    assert served == count - Metrics(server).total("cellar_connections_closed_total", reason="limit") > 0
     assert server.peak_memory() - before < count * len(start) * 2 / 3
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["", "\r\nContent-Type: application/json\r\nContent-Length: 9\r\n\r\n{", "\r\nAccept: application/json\r\n\r\n"],
+    ids=["head", "body", "reply"],
+)
+def test_slow_clients_with_long_heads_make_way_for_others(launch: Launch, rest: str) -> None:
+    turns, padding = 16, "x" * 10_000
+    server = launch("--memory", "128MiB")
+    with ExitStack() as stack, open_table(server.address) as table:
+        table.put("r", {"f:a": noise(0, 4 * MIB)})
+        start = f"{'PUT' if 'Length' in rest else 'GET'} /{table.name}/r HTTP/1.1\r\nX: {padding}"
+        for _ in range(turns):
+            slow = stack.enter_context(RawConnection(server.rest_port)).socket
+            slow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            slow.sendall((start + rest).encode())
+        wait_until(lambda: not any(unread for _, unread in server.socket_queues()), "the server to read")
+        with Rest(server.rest_port) as polite:
+            polite.get(f"/{table.name}/absent", x=padding).expect(404)
+        assert 0 < Metrics(server).total("cellar_connections_closed_total", reason="limit") <= turns
+
+
+def test_the_caches_give_way_to_connections(launch_without_slack: Launch, hard_file_limit: int) -> None:
+    budget, count = 128 * MIB, 2700
+    if hard_file_limit < 2 * count:
+        pytest.skip(f"the hard limit on open files is only {hard_file_limit}")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_file_limit, hard_file_limit))
+    server = launch_without_slack("--memory", str(budget))
+
+    def row_cache(figure: str) -> float:
+        return Metrics(server).total(f"cellar_memory_{figure}_bytes", part="row_cache")
+
+    size = row_cache("limit")
+    with ExitStack() as stack, open_table(server.address) as table:
+        for start in range(0, 12_000, 500):
+            rows = {f"{number:05}": {"f:a": noise(number, 3500)} for number in range(start, start + 500)}
+            table.put_rows(rows)
+            table.connection.existsAll(table=table.name, tgets=[{"row": row} for row in rows])
+        assert row_cache("used") > size * 0.8
+        # As much as a connection can hold without a turn.
+        head = b"GET /health HTTP/1.1\r\n" + (b"X: " + b"x" * 60 + b"\r\n") * 124
+        for _ in range(count):
+            stack.enter_context(RawConnection(server.rest_port)).socket.sendall(head)
+        wait_until(lambda: row_cache("used") < size / 2, "the cache to shrink")
+        assert table.get("00007") == {"f:a": noise(7, 3500)}
+        assert server.peak_memory() < budget
+    wait_until(lambda: row_cache("limit") == size, "the cache to grow")
 
 
 def test_the_server_recovers_from_running_out_of_files(launch: Launch) -> None:

@@ -12,7 +12,7 @@ import pytest
 from thrift.Thrift import TType
 from thrift.transport.TTransport import TMemoryBuffer
 
-from support.client import Json, noise, open_table, tput
+from support.client import Connection, Json, noise, open_table, refused, tput
 from support.process import MIB, Launch, Server
 from support.raw import RawConnection
 from support.waiting import in_parallel
@@ -202,3 +202,23 @@ def test_a_wide_row_with_the_longest_key(server: Server) -> None:
         table.delete(row)
         assert table.contents() == {}
     assert server.peak_memory() < PEAK_LIMIT
+
+
+def test_schemas_have_a_share(launch: Launch) -> None:
+    def create(connection: Connection, name: str) -> None:
+        family = {"name": "f", "attributes": {"padding": "x" * 1_000_000}}
+        connection.createTable(desc={"tableName": {"qualifier": name}, "columns": [family]})
+
+    server = launch("--memory", "512MiB")
+    with Connection(2, server.address) as connection:
+        for number in range(10):
+            create(connection, f"t{number}")
+    server.options = ("--memory", "128MiB")
+    server.restart()
+    with Connection(2, server.address) as connection:
+        for number in range(3):
+            with refused("TIOError", f"limit of {8 * MIB} bytes"):
+                create(connection, "more")
+            connection.disableTable(tableName={"qualifier": f"t{number}"})
+            connection.deleteTable(tableName={"qualifier": f"t{number}"})
+        create(connection, "more")

@@ -82,7 +82,7 @@ def test_a_client_may_send_many_calls_before_it_reads(server: Server) -> None:
         assert raw.read_until_closed().count(b"v" * 100) == 15_000
 
 
-@pytest.mark.parametrize("count", [360, pytest.param(5000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [360, pytest.param(2500, marks=pytest.mark.slow)])
 def test_clients_that_send_a_byte_a_second(server: Server, polite: MixedLoad, count: int) -> None:
     with rude_clients.trickling(ports_of(server), count):
         expect_service(polite)

@@ -6,6 +6,28 @@
 #include "engine/engine.h"
 
 namespace cellar::embedded {
+namespace {
+
+// What an entry of a map takes besides its texts.
+constexpr size_t kEntryBytes = 128;
+
+size_t BytesOf(const Attributes& attributes) {
+  size_t bytes = 0;
+  for (const auto& [name, value] : attributes) bytes += kEntryBytes + name.size() + value.size();
+  return bytes;
+}
+
+size_t BytesOf(const Table& table) {
+  size_t bytes = sizeof(table) + BytesOf(table.schema.attributes);
+  for (const FamilySchema& family : table.schema.families) {
+    bytes += sizeof(family) + sizeof(Family) + (2 * family.name.size()) + BytesOf(family.attributes) +
+             BytesOf(family.configuration);
+  }
+  for (const std::string& key : table.split_keys) bytes += sizeof(std::string) + key.size();
+  return bytes;
+}
+
+}  // namespace
 
 const std::shared_ptr<const Table>& Catalog::TableNamed(const TableName& name) const {
   const auto entry = tables.find(name.text());
@@ -24,6 +46,13 @@ const Table* Catalog::TableUsing(SpaceId space) const {
     if (table->cell_space == space || table->marker_space == space) return table.get();
   }
   return nullptr;
+}
+
+size_t Catalog::Bytes() const {
+  size_t bytes = 0;
+  for (const auto& [name, table] : tables) bytes += kEntryBytes + (2 * name.size()) + BytesOf(*table);
+  for (const auto& [name, configuration] : namespaces) bytes += kEntryBytes + name.size() + BytesOf(configuration);
+  return bytes;
 }
 
 void Catalog::RequireDisabled(const TableName& name) const {

@@ -16,6 +16,8 @@ struct Catalog {
   [[nodiscard]] const std::shared_ptr<const Table>& EnabledTable(const TableName& name) const;
   // Null if the space has been dropped.
   [[nodiscard]] const Table* TableUsing(SpaceId space) const;
+  // An estimate of its memory.
+  [[nodiscard]] size_t Bytes() const;
 
   // The edits behind Engine's calls of the same names.
   void CreateTable(const TableSchema& schema, const std::vector<std::string>& split_keys, Timestamp now);

@@ -43,6 +43,10 @@ class EmbeddedEngine final : public Engine {
 
   Task<std::string> ClusterId() override;
 
+  // Sizes the caches so that they and the large writes in progress take at most this, but to between a sixteenth and
+  // all of their sizes in the options. Callable from any thread.
+  void FitCachesInto(size_t bytes);
+
   // The store underneath, for flushing it or waiting for its background work.
   std::shared_ptr<Store> BorrowStore() { return keeper_.BorrowToWrite(); }
 

@@ -13,11 +13,24 @@ Task<std::shared_ptr<const Catalog>> CatalogOf(StoreKeeper& keeper) {
   co_return store->catalog();
 }
 
+// A store that was filled under a larger limit still takes the changes that add nothing.
+void RequireRoom(const Catalog& before, const Catalog& after, size_t bytes_max) {
+  if (const size_t bytes = after.Bytes(); bytes > bytes_max && bytes > before.Bytes()) {
+    throw Error(Code::kTooLarge,
+                "all schemas together would be over the limit of {} bytes; drop some or raise --memory", bytes_max);
+  }
+}
+
 }  // namespace
 
 Task<> EmbeddedEngine::EditCatalog(std::function<void(Catalog&, Timestamp now)> edit) {
   const std::shared_ptr<Store> store = keeper_.BorrowToWrite();
-  co_await pool_.Run([&] { store->EditCatalog([&](Catalog& catalog) { edit(catalog, store->now()); }); });
+  co_await pool_.Run([&] {
+    store->EditCatalog([&](Catalog& catalog) {
+      edit(catalog, store->now());
+      RequireRoom(*store->catalog(), catalog, store->options().schema_bytes_max);
+    });
+  });
   store->janitor().PurgeDroppedSpaces();
 }
 

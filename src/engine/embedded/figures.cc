@@ -28,14 +28,6 @@ void AddStore(Store& store, monitor::Report& report) {
                IsStalled(store.db()) ? 1 : 0, {});
 }
 
-std::shared_ptr<Store> BorrowIfOpen(StoreKeeper& keeper) {
-  try {
-    return keeper.BorrowAtOnce();
-  } catch (const Error&) {
-    return nullptr;
-  }
-}
-
 }  // namespace
 
 void AddFigures(StoreKeeper& keeper, monitor::Report& report) {
@@ -45,7 +37,7 @@ void AddFigures(StoreKeeper& keeper, monitor::Report& report) {
   report.Total("cellar_compactions_total", "Compactions finished.", compactions.count, {});
   report.Total("cellar_compaction_seconds_total", "The time that they took.", compactions.sum.count(), {});
   report.Total("cellar_compaction_written_bytes_total", "What they wrote.", activity.compacted_bytes.Sum(), {});
-  const std::shared_ptr<Store> store = BorrowIfOpen(keeper);
+  const std::shared_ptr<Store> store = keeper.BorrowIfOpen();
   report.Gauge("cellar_store_open", "0 while the store reopens after a failure.", store ? 1 : 0, {});
   report.Gauge("cellar_store_writable", "0 while a full or failing disk keeps the store from taking writes.",
                store && !store->is_read_only() ? 1 : 0, {});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -23,6 +24,8 @@ struct Options {
   // The stored pages that one write may change, and the memory that such large writes share.
   size_t rewrite_bytes_max = 64 * kMiB;
   std::chrono::milliseconds token_window = kDefaultTokenWindow;
+  // What all tables' and namespaces' schemas may grow to in memory.
+  size_t schema_bytes_max = SIZE_MAX;
 
   // Tests replace these, to expire a cell without sleeping or to make the disk fail.
   std::function<Timestamp()> clock = SystemTime;

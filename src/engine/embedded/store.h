@@ -49,7 +49,8 @@ class Store {
   RowEditor::Means EditingMeans(Effort& effort, size_t allowance) {
     return {db(), tails_, janitor_, effort, allowance, options_.rewrite_bytes_max};
   }
-  [[nodiscard]] const TailCache& tails() const { return tails_; }
+  TailCache& tails() { return tails_; }
+  [[nodiscard]] const Options& options() const { return options_; }
   RowLocks& locks() { return locks_; }
   FutureDeletes& future_deletes() { return future_deletes_; }
   TokenRecords& tokens() { return tokens_; }

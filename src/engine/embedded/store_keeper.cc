@@ -58,6 +58,11 @@ std::shared_ptr<Store> StoreKeeper::BorrowAtOnce() {
   return Lend(false);
 }
 
+std::shared_ptr<Store> StoreKeeper::BorrowIfOpen() {
+  const std::lock_guard lock(mutex_);
+  return state_ == State::kWritable || state_ == State::kReadOnly ? lent_ : nullptr;
+}
+
 Task<std::shared_ptr<Store>> StoreKeeper::BorrowToRead() {
   struct Turn : std::suspend_always {
     StoreKeeper* keeper;

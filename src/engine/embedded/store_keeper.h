@@ -28,6 +28,8 @@ class StoreKeeper {
   // Hold a store for one call only: it cannot close before all have let go. These throw kUnavailable if there is none.
   std::shared_ptr<Store> BorrowToWrite();
   std::shared_ptr<Store> BorrowAtOnce();
+  // Null instead.
+  std::shared_ptr<Store> BorrowIfOpen();
   // Waits while the store is between two openings.
   Task<std::shared_ptr<Store>> BorrowToRead();
 

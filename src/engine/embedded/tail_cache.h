@@ -27,6 +27,7 @@ class TailCache {
 
   [[nodiscard]] size_t used_bytes() const { return cache_->GetUsage(); }
   [[nodiscard]] size_t bytes_max() const { return cache_->GetCapacity(); }
+  void Resize(size_t bytes) { cache_->SetCapacity(bytes); }
 
   // Compaction drops expired cells without telling the cache, and a longer TTL would show the difference. So a change
   // of families empties it, and so does the end of a compaction that began before that.

@@ -36,6 +36,7 @@ class EventLoop final : public Executor {
  private:
   Detached Serve(Socket socket, monitor::Port& port, const Handler& handler);
   void KeepClosingStrangers(std::chrono::seconds timeout);
+  void KeepLongHeadsMoving();
   void StopIfDrained();
 
   const Resources& resources_;
@@ -45,6 +46,7 @@ class EventLoop final : public Executor {
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> running_{context_.get_executor()};
   boost::asio::steady_timer drain_deadline_{context_};
   boost::asio::steady_timer next_look_for_strangers_{context_};
+  boost::asio::steady_timer next_look_at_long_heads_{context_};
   std::unordered_map<SocketConnection*, LoginWatch> connections_;
   std::optional<TlsSetup> tls_setup_;
   bool draining_ = false;
