@@ -10,7 +10,7 @@ import pytest
 from thrift.Thrift import TType
 
 from support.client import Table, noise, open_table, refused, tput
-from support.process import MIB, Server, largest_value
+from support.process import MIB, Launch, Server, largest_value
 from support.raw import RawConnection, encode, frame
 from wire import FRAMINGS, MODES
 
@@ -69,6 +69,17 @@ def test_element_count(server: Server, table: Table, mode: str) -> None:
         assert reply["throws"] == "TApplicationException"
         assert str(ELEMENT_LIMIT) in reply["message"]
         assert connection.call("getRows", {"tableName": table.name, "rows": ["r"] * ELEMENT_LIMIT}) == {"result": []}
+
+
+def test_a_size_hidden_in_a_list_of_the_wrong_type_allocates_nothing(launch: Launch) -> None:
+    """Read as the TGet that is expected, the number starts an unknown field: a string of 512 MiB."""
+    own = launch()
+    number = struct.pack(">bhix", TType.STRING, 99, 512 * MIB)
+    gets = struct.pack(">bhbi", TType.LIST, 2, TType.I64, 1) + number
+    with RawConnection(own.port, "buffered-binary") as connection:
+        connection.socket.sendall(b"\x80\x01\0\x01" + struct.pack(">i11si", 11, b"getMultiple", 1) + gets + b"\0")
+        assert "wrong type" in connection.receive("getMultiple")["message"]
+    assert own.peak_memory() < 256 * MIB
 
 
 @pytest.mark.parametrize("framing", FRAMINGS)

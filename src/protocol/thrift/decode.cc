@@ -24,6 +24,8 @@ class MessageTransport final : public apache::thrift::transport::TVirtualTranspo
 
   void Reset(std::string_view bytes) { bytes_ = bytes; }
 
+  [[nodiscard]] std::string_view Peek(size_t count) const { return bytes_.substr(0, count); }
+
   std::string_view Take(size_t count) {
     if (count > bytes_.size()) ThrowMismatch();
     const std::string_view taken = bytes_.substr(0, count);
@@ -58,6 +60,9 @@ class BoundedReader : public Protocol {
     return read;
   }
 
+  // The library's own would read past these overrides, and allocate whatever a string's size says.
+  uint32_t skip_virt(TType type) override { return protocol::skip<TProtocol>(*this, type); }
+
   uint32_t readString_virt(std::string& out) override { return readBinary_virt(out); }
   uint32_t readBinary_virt(std::string& out) override {
     out.assign(this->trans_->Take(ReadStringSize()));
@@ -76,6 +81,30 @@ class BoundedReader : public Protocol {
 };
 
 class BinaryReader final : public BoundedReader<protocol::TBinaryProtocolT<MessageTransport>> {
+  uint32_t readFieldBegin_virt(std::string& name, TType& type, int16_t& id) override {
+    RequireTypes(1);
+    return readFieldBegin(name, type, id);
+  }
+  uint32_t readListBegin_virt(TType& type, uint32_t& size) override {
+    RequireTypes(1);
+    return BoundedReader::readListBegin_virt(type, size);
+  }
+  uint32_t readSetBegin_virt(TType& type, uint32_t& size) override {
+    RequireTypes(1);
+    return readSetBegin(type, size);
+  }
+  uint32_t readMapBegin_virt(TType& key_type, TType& value_type, uint32_t& size) override {
+    RequireTypes(2);
+    return readMapBegin(key_type, value_type, size);
+  }
+
+  // The library would cast any byte to its enum.
+  void RequireTypes(size_t count) const {
+    for (const char type : trans_->Peek(count)) {
+      if (static_cast<uint8_t>(type) > protocol::T_UTF16) ThrowMismatch();
+    }
+  }
+
   uint32_t ReadStringSize() override {
     int32_t size = 0;
     readI32(size);
