@@ -268,7 +268,10 @@ def test_an_idle_server_reclaims_expired_records(launch: Launch, is_timed: bool)
     with open_table(server.address) as table:
         # Each record holds the whole value.
         table.put("r", {"f:a": noise(1, MIB)})
-        for _ in range(20):
+
+        def piles_up() -> bool:
             table.append("r", "f:a", "y", attributes=token() if is_timed else token(unique_name()))
-    assert server.disk_usage() > 10 * MIB
+            return server.disk_usage() > 10 * MIB
+
+        wait_until(piles_up, "the records to pile up")
     wait_until(lambda: server.disk_usage() < 5 * MIB, "the records to go")
