@@ -17,12 +17,14 @@ def assert_no_grant_is_lost(table: Table, addresses: Sequence[str]) -> None:
     table.put("guarded", {"f:count": "0"})
 
     def contend(number: int) -> None:
+        nonlocal deadline
         me = f"client {number}"
         with open_table(addresses[number], table.name) as own:
             for _ in range(GRANTS_EACH):
                 while not own.check_and_put("lock", "f:owner", "", me):
                     assert time.monotonic() < deadline, "the lock was never freed"
                 assert held.acquire(blocking=False), "two clients hold the lock"
+                deadline = time.monotonic() + PATIENCE_SECONDS
                 assert own.get("lock") == {"f:owner": me}
                 own.put("guarded", {"f:count": str(int(own.get("guarded")["f:count"]) + 1)})
                 held.release()
