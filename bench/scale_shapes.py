@@ -186,6 +186,9 @@ def queue(size: int, has_open_scanner: bool = False) -> list[Job]:
         for batch in batches(0, size):
             require(server.scan(TABLE, b"", 1), key(batch[0]))
             server.delete(TABLE, [row(key(at)) for at in batch])
+        # Scans of the head are what has the last deletes flushed and compacted, once.
+        for _ in range(CALLS):
+            require(server.scan(TABLE, b"", 1), key(size))
 
     def read(server: Thrift) -> None:
         for at in sample(size):
