@@ -3,11 +3,11 @@ import signal
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from bench.cellar import Cellar, peak_rss_mib, rss_mib, running_cellar
+from bench.cellar import Cellar, has_real_time_thread, peak_rss_mib, rss_mib, running_cellar
 from bench.chart import write_chart
 from bench.comparing import Timing, compare
 from bench.loadgen_runner import Endpoint, LoadGenerator, TableShape
@@ -25,7 +25,7 @@ from bench.transfer import TRANSFER, transfer_report
 from bench.wide import WideBench
 from bench.wide_cases import CASES, REST, RIAK_HTTP, RIAK_PB, THRIFT
 from bench.workloads import LOADS, WORKLOADS, Protocol
-from bench.yardstick import measure_redis
+from bench.yardstick import Redis, running_redis
 from tools.hbase_cluster import FULL_SPEED, Cluster, ClusterError
 
 
@@ -40,7 +40,12 @@ def chosen_cluster(options: argparse.Namespace, directory: Path) -> Iterator[tup
 
 
 def measure_usual(
-    options: argparse.Namespace, timing: Timing, loadgen: LoadGenerator, cellar: Cellar, peers: Mapping[str, Endpoint]
+    options: argparse.Namespace,
+    timing: Timing,
+    loadgen: LoadGenerator,
+    cellar: Cellar,
+    peers: Mapping[str, Endpoint],
+    redis: Redis | None,
 ) -> Iterator[Comparison]:
     workloads = [workload for workload in WORKLOADS if workload.name in options.workload]
     if options.hbase:
@@ -54,10 +59,11 @@ def measure_usual(
             for endpoint in endpoints:
                 loadgen.run(LOADS[protocol], endpoint, options.duration)
         first_with_tokens = next((workload for workload in chosen if workload.tokens), None)
+        yardstick = redis.synced_increments_per_second if redis and interface in (RIAK_HTTP, RIAK_PB) else None
         for workload in chosen:
             if options.hbase and workload == first_with_tokens:
                 cellar.enable_tokens()
-            yield compare(loadgen, workload, endpoints, timing)
+            yield compare(loadgen, workload, endpoints, timing, yardstick)
 
 
 def print_method(options: argparse.Namespace, loadgen: LoadGenerator) -> None:
@@ -75,17 +81,22 @@ def report_usual(
     peers: Mapping[str, Endpoint],
 ) -> None:
     """On the workloads that share one server, and on the targets."""
-    redis = measure_redis(loadgen, directory, replace(timing, warm_up=0)) if options.redis else None
-    yardstick = redis.synced_increments_per_second if redis else None
-    with running_cellar(options.server, directory, hbase, options.serve_options) as cellar:
-        comparisons = list(measure_usual(options, timing, loadgen, cellar, peers))
+    with (
+        running_redis(directory) if options.redis else nullcontext() as redis,
+        running_cellar(options.server, directory, hbase, options.serve_options) as cellar,
+    ):
+        yardstick = redis.measure(loadgen, replace(timing, warm_up=0)) if redis else None
+        comparisons = list(measure_usual(options, timing, loadgen, cellar, peers, redis))
         thrift = cellar.endpoints[Protocol.THRIFT]
         peak_mib, final_mib = peak_rss_mib(thrift.pid), rss_mib(thrift.pid)
+        is_real_time = has_real_time_thread(thrift.pid)
         peer_final_mib = sum(map(rss_mib, options.memory_of)) or None
         node_report = NodeBench(thrift, options.connections, options.duration, options.runs).report(options.workload)
     if comparisons:
-        print(markdown_table(comparisons, yardstick), end="\n\n")
+        print(markdown_table(comparisons, yardstick.synced_increments_per_second if yardstick else None), end="\n\n")
         print(f"Cellar's peak RSS was {peak_mib:,.0f} MiB.")
+        if not hbase:
+            print(f"Its thread that syncs had {'real-time' if is_real_time else 'ordinary'} priority.")
         if options.peer_pid:
             print(f"The Thrift peer's was {peak_rss_mib(options.peer_pid):,.0f} MiB.")
         print_method(options, loadgen)
@@ -94,11 +105,11 @@ def report_usual(
     if START in options.workload:
         start_bench = StartBench(options.server, options.serve_options, loadgen, directory)
         starts = start_bench.measure(options.runs, options.stored_gb)
-    for part in filter(None, (redis, node_report, starts)):
+    for part in filter(None, (yardstick, node_report, starts)):
         print(part, end="\n\n")
     if HEADLINE in options.workload:
         by_name = {comparison.workload.name: comparison for comparison in comparisons}
-        print(target_table(Figures(by_name, yardstick, starts, final_mib, peer_final_mib)), end="\n\n")
+        print(target_table(Figures(by_name, starts, final_mib, peer_final_mib)), end="\n\n")
 
 
 def report_wide(wide: WideBench) -> None:

@@ -1,6 +1,7 @@
 """A Cellar server that lives for one benchmark."""
 
 import http.client
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -56,6 +57,10 @@ def running_cellar(
     with serving([*command, *extra_arguments], directory / "cellar.log", lambda: is_healthy(admin_port)) as pid:
         endpoints = {protocol: Endpoint("Cellar", address, pid, TABLE) for protocol, address in addresses.items()}
         yield Cellar(binary, admin_address, endpoints)
+
+
+def has_real_time_thread(pid: int) -> bool:
+    return any(os.sched_getscheduler(int(thread)) == os.SCHED_FIFO for thread in os.listdir(f"/proc/{pid}/task"))
 
 
 def peak_rss_mib(pid: int) -> float:

@@ -18,6 +18,8 @@ class Comparison:
     peer: Measurement | None = None
     # The share of Cellar's rate that retry tokens take.
     token_cost: float | None = field(default=None, kw_only=True)
+    # Redis's rate in runs that alternated with these.
+    yardstick: float | None = field(default=None, kw_only=True)
     is_sustained: bool = field(default=False, kw_only=True)
 
 
@@ -42,7 +44,7 @@ def columns(comparison: Comparison, yardstick: float | None) -> dict[str, str]:
             row["region servers' µs for the peer"] = f"{peer.backend_cpu_us_per_call:,.1f}"
         row["Cellar / peer"] = f"{cellar.per_second / peer.per_second:.2f}x"
     if yardstick:
-        row["share of the yardstick"] = f"{cellar.per_second / yardstick:.3f}"
+        row["share of the yardstick"] = f"{cellar.per_second / (comparison.yardstick or yardstick):.3f}"
     return row
 
 

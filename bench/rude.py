@@ -21,7 +21,6 @@ RUDE = "rude"
 MEMORY_MIB = 128
 P99_MS_MAX = 50
 POLITE_WORKLOADS = ["get", "increment", "rest-put", "riak-increment", "pb-increment"]
-# A call is timed from when it is sent, so there are enough connections to keep sending during a stall.
 POLITE_CONNECTIONS, POLITE_RATE = 16, 200
 SECONDS, MARGIN_SECONDS = 10, 1.5
 FILE_LIMIT = 1024

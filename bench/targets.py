@@ -25,7 +25,6 @@ class Figures:
     """Of one run. What it did not measure is None."""
 
     comparisons: Mapping[str, Comparison]
-    yardstick: float | None
     starts: Starts | None
     final_mib: float
     peer_final_mib: float | None
@@ -69,8 +68,8 @@ def embedded_rows(figures: Figures, starts: Starts) -> Iterator[dict[str, str]]:
     yield smaller(f"{one.workload.title}, p50 ms", one.cellar.p50_ms, one.peer.p50_ms if one.peer else None, 3, 3)
     yield from rates(figures, REST_RATES)
     for name, share in RIAK_RATES.items():
-        rate = figures.comparisons[name].cellar.per_second
-        yield faster(f"{TITLES[name]}, beside Redis", rate, figures.yardstick, share)
+        each = figures.comparisons[name]
+        yield faster(f"{TITLES[name]}, beside Redis", each.cellar.per_second, each.yardstick, share)
     yield under("memory when idle, MiB", starts.idle_mib, 50)
     yield smaller("memory after the runs, MiB", figures.final_mib, figures.peer_final_mib, 5, 0)
     yield under("start to healthy when empty, ms", starts.empty_seconds * 1000, 200)

@@ -3,6 +3,8 @@
 import csv
 import socket
 import statistics
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,14 +37,25 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex((LOOPBACK, port)) == 0
 
 
-def measure_redis(loadgen: LoadGenerator, directory: Path, timing: Timing) -> Yardstick:
+@dataclass(frozen=True)
+class Redis:
+    port: int
+
+    def synced_increments_per_second(self) -> float:
+        client = ["redis-benchmark", "-h", LOOPBACK, "-p", str(self.port), "-n", str(CALLS_PER_RUN), "--csv"]
+        client += ["-c", "64", "-r", "100000", "-t", "incr"]
+        return float(next(csv.DictReader(output_of(client).splitlines()))["rps"])
+
+    def measure(self, loadgen: LoadGenerator, timing: Timing) -> Yardstick:
+        rate = statistics.median(self.synced_increments_per_second() for _ in range(timing.runs))
+        endpoint = Endpoint("Redis", f"{LOOPBACK}:{self.port}")
+        return Yardstick(rate, *(compare(loadgen, workload, [endpoint], timing).cellar for workload in PINGS))
+
+
+@contextmanager
+def running_redis(directory: Path) -> Iterator[Redis]:
     (port,) = free_ports(1)
     server = ["redis-server", "--bind", LOOPBACK, "--port", str(port), "--dir", str(directory), "--save", ""]
     server += ["--appendonly", "yes", "--appendfsync", "always"]
-    client = ["redis-benchmark", "-h", LOOPBACK, "-p", str(port), "-n", str(CALLS_PER_RUN), "--csv"]
-    client += ["-c", "64", "-r", "100000", "-t", "incr"]
     with serving(server, directory / "redis.log", lambda: is_listening(port)):
-        results = [next(csv.DictReader(output_of(client).splitlines())) for _ in range(timing.runs)]
-        redis = Endpoint("Redis", f"{LOOPBACK}:{port}")
-        pings = [compare(loadgen, workload, [redis], timing).cellar for workload in PINGS]
-    return Yardstick(statistics.median(float(result["rps"]) for result in results), *pings)
+        yield Redis(port)

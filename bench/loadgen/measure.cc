@@ -22,7 +22,7 @@ using Seconds = std::chrono::duration<double>;
 struct Conversation {
   Connection connection;
   std::unique_ptr<Client> client;
-  Clock::time_point sent_at{};
+  Clock::time_point timed_from{};
 };
 
 // What one thread saw, or all of them.
@@ -57,10 +57,10 @@ std::optional<Clock::time_point> Advance(Conversation& conversation) {
 }
 
 // Returns false if the client has nothing left to send.
-bool SendNext(Conversation& conversation) {
+bool SendNext(Conversation& conversation, Clock::time_point timed_from) {
   const std::string_view request = conversation.client->NextRequest();
   if (request.empty()) return false;
-  conversation.sent_at = Clock::now();
+  conversation.timed_from = timed_from;
   conversation.connection.Send(request);
   return true;
 }
@@ -75,7 +75,7 @@ std::span<const epoll_event> AwaitReplies(const FileDescriptor& epoll, std::span
 }
 
 // Sends until the deadline, then waits for the calls in flight so that totals can be checked exactly. Calls fall due
-// one `gap` apart, and those that a stall has held up are made up for.
+// one `gap` apart, and those that a stall has held up are made up for, with their wait counted.
 Record Drive(std::span<Conversation> conversations, Clock::duration gap, const Schedule& schedule) {
   const FileDescriptor epoll(Checked(epoll_create1(0), "epoll_create1"));
   std::vector<Conversation*> idle;
@@ -88,7 +88,7 @@ Record Drive(std::span<Conversation> conversations, Clock::duration gap, const S
   Clock::time_point due = Clock::now();
   const auto send_what_is_due = [&](Clock::time_point now) {
     for (; !idle.empty() && due <= now; due += gap, idle.pop_back()) {
-      if (SendNext(*idle.back())) ++in_flight;
+      if (SendNext(*idle.back(), gap == Clock::duration::zero() ? Clock::now() : due)) ++in_flight;
     }
   };
   send_what_is_due(due);
@@ -100,7 +100,7 @@ Record Drive(std::span<Conversation> conversations, Clock::duration gap, const S
       Conversation& conversation = *static_cast<Conversation*>(event.data.ptr);
       const std::optional<Clock::time_point> now = Advance(conversation);
       if (!now) continue;
-      record.latencies.push_back(*now - conversation.sent_at);
+      record.latencies.push_back(*now - conversation.timed_from);
       record.CountIn((*now - schedule.start) / schedule.interval, 1);
       --in_flight;
       idle.push_back(&conversation);

@@ -13,6 +13,7 @@ struct Slot {
   size_t size = 0;
 
   std::span<char> In(std::string& call) const { return std::span(call).subspan(offset, size); }
+  std::string_view TextIn(std::string_view call) const { return call.substr(offset, size); }
 };
 
 // An empty slot if the request has no such text.

@@ -2,6 +2,8 @@
 
 import json
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -24,7 +26,11 @@ REST = [f"rest-{call} --format={name}" for call in ("ycsb-a", "scan") for name i
 
 def generate(server: Server, arguments: str) -> subprocess.CompletedProcess[str]:
     ports = {"rest": server.rest_port, "riak": server.riak_http_port, "pb": server.riak_pb_port}
-    address = f"{HOST}:{ports.get(arguments.partition('-')[0], server.port)}"
+    return generate_at(ports.get(arguments.partition("-")[0], server.port), arguments)
+
+
+def generate_at(port: int, arguments: str) -> subprocess.CompletedProcess[str]:
+    address = f"{HOST}:{port}"
     command = [REPOSITORY / "build" / "cellar-bench", address, "--connections=2", "--duration=0.01", f"--rows={ROWS}"]
     return subprocess.run([*command, "--workload", *arguments.split()], capture_output=True, text=True, check=False)
 
@@ -51,3 +57,36 @@ def test_reads_pass_only_on_what_was_loaded(launch, load, reads):
         wrong = generate(server, f"{read} --value-size=99")
         assert wrong.returncode == 1
         assert "expected row" in wrong.stderr
+
+
+@pytest.mark.parametrize(
+    ("load", "puts"),
+    [
+        ("load", ["put", "put --one-column", "thrift1-put"]),
+        ("rest-load", [f"rest-put --format={name}" for name in ("json", "xml", "protobuf", "raw")]),
+        ("riak-load", ["riak-put", "pb-put"]),
+    ],
+)
+def test_puts_are_read_back(launch, load, puts):
+    server = launch(embedded=True)
+    for workload in load, *puts:
+        assert generate(server, workload).stderr == ""
+
+
+def test_a_server_that_drops_puts_is_noticed():
+    class Forgetful(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_PUT(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n" + b"x" * 100)
+
+    with ThreadingHTTPServer((HOST, 0), Forgetful) as server:
+        threading.Thread(target=server.serve_forever).start()
+        outcome = generate_at(server.server_port, "rest-put")
+        server.shutdown()
+    assert outcome.returncode == 1
+    assert "last put" in outcome.stderr

@@ -58,6 +58,8 @@ class Put final : public Operation {
     return {};
   }
 
+  std::string_view written_value() override { return value_.TextIn(request_); }
+
  private:
   Format format_;
   std::string request_;

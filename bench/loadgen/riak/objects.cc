@@ -72,6 +72,8 @@ class Put final : public Operation {
     return {};
   }
 
+  std::string_view written_value() override { return value_.TextIn(request_); }
+
  private:
   std::string request_;
   Slot key_;

@@ -25,6 +25,9 @@ class Operation {
 
   // Checks a reply, and returns the next request, or none if it is over.
   virtual std::string_view Continue(std::string_view reply) = 0;
+
+  // Of a put: one value of its last call, as it was sent.
+  virtual std::string_view written_value() { return {}; }
 };
 
 enum class Columns { kAll, kOne };

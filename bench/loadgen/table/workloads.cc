@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 #include "loadgen/key_chooser.h"
@@ -62,17 +63,24 @@ class MixClient final : public Client {
     ChooseRows(task.step);
     current_ = task.first.get();
     next_ = task.second.get();
-    return current_->Begin(rows_);
+    return BeginCurrent();
   }
 
   void CheckReply(std::string_view reply) override {
     follow_up_ = current_->Continue(reply);
     if (!follow_up_.empty() || next_ == nullptr) return;
     current_ = std::exchange(next_, nullptr);
-    follow_up_ = current_->Begin(rows_);
+    follow_up_ = BeginCurrent();
   }
 
   std::string_view FollowUp() override { return follow_up_; }
+
+  struct Write {
+    uint64_t row = 0;
+    std::string_view value{};
+  };
+  // Its value is empty if there was none.
+  const Write& last_write() const { return last_write_; }
 
  private:
   struct Task {
@@ -80,6 +88,12 @@ class MixClient final : public Client {
     std::unique_ptr<Operation> first{};
     std::unique_ptr<Operation> second{};
   };
+
+  std::string_view BeginCurrent() {
+    const std::string_view request = current_->Begin(rows_);
+    if (const std::string_view value = current_->written_value(); !value.empty()) last_write_ = {rows_.front(), value};
+    return request;
+  }
 
   Task NewTask(const Api& api, Step step) const {
     const Columns columns = options_.one_column ? Columns::kOne : Columns::kAll;
@@ -144,26 +158,51 @@ class MixClient final : public Client {
   Operation* current_ = nullptr;
   Operation* next_ = nullptr;
   std::string_view follow_up_;
+  Write last_write_;
 };
+
+using NewApi = std::unique_ptr<Api> (*)(const Options&);
 
 class MixWorkload final : public Workload {
  public:
-  MixWorkload(const Options& options, std::unique_ptr<Api> api, const Mix& mix)
+  MixWorkload(const Options& options, NewApi new_api, const Mix& mix)
       : options_(options),
-        api_(std::move(api)),
+        new_api_(new_api),
+        api_(new_api(options)),
         mix_(mix),
         keys_(options.rows, options.zipfian || mix.name.starts_with("ycsb")) {}
 
   Connection Connect() const override { return api_->Connect(); }
   std::unique_ptr<Client> NewClient(size_t /*index*/) override {
-    return std::make_unique<MixClient>(options_, *api_, mix_, keys_);
+    auto client = std::make_unique<MixClient>(options_, *api_, mix_, keys_);
+    clients_.push_back(client.get());
+    return client;
+  }
+
+  // Clients overwrite each other, but the last write of all is some client's last.
+  void Verify(uint64_t /*calls*/) override {
+    Options as_written = options_;
+    as_written.format = options_.format.value_or(Format::kRaw);
+    const std::unique_ptr<Api> api = new_api_(as_written);
+    const std::unique_ptr<Operation> get = api->NewGet(1, Columns::kAll);
+    Connection connection = api->Connect();
+    bool has_written = false;
+    for (const MixClient* client : clients_) {
+      const MixClient::Write& write = client->last_write();
+      if (write.value.empty()) continue;
+      if (connection.Call(get->Begin({&write.row, 1})).find(write.value) != std::string_view::npos) return;
+      has_written = true;
+    }
+    if (has_written) throw std::runtime_error("no connection's last put can be read back");
   }
 
  private:
   const Options& options_;
+  NewApi new_api_;
   std::unique_ptr<Api> api_;
   Mix mix_;
   KeyChooser keys_;
+  std::vector<const MixClient*> clients_;
 };
 
 // Writes this connection's share of the table, a contiguous range, in key order.
@@ -214,7 +253,7 @@ class LoadWorkload final : public Workload {
 
 struct NamedApi {
   std::string_view prefix;
-  std::unique_ptr<Api> (*make)(const Options&);
+  NewApi make;
 };
 constexpr auto kApis = std::to_array<NamedApi>({
     {"", NewThrift2Api},
@@ -233,7 +272,7 @@ Workloads WithWorkloads(Workloads all) {
     };
     for (const Mix& mix : kMixes) {
       all[std::string(api.prefix).append(mix.name)] = [api, mix](const Options& options) {
-        return std::make_unique<MixWorkload>(options, api.make(options), mix);
+        return std::make_unique<MixWorkload>(options, api.make, mix);
       };
     }
   }

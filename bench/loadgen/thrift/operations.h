@@ -36,6 +36,8 @@ class Put : public table::Operation {
     return {};
   }
 
+  std::string_view written_value() final { return slots_.front().values.front().TextIn(call_); }
+
  protected:
   struct RowSlots {
     Slot key;
