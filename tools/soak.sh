@@ -58,7 +58,7 @@ part_races() {
   pytest --engine embedded tests/{histories,retries,sites,security,monitoring} tests/server/test_backup.py \
     tests/thrift_api/test_{contention,scanners}.py tests/riak_http/test_data_types.py \
     --deselect=tests/sites/test_replication.py::test_{scattered,large,siblings_that_together,one_add_to_a_large}
-  pytest --engine hbase tests/histories tests/hbase/test_two_gateways.py tests/thrift_api/test_contention.py
+  pytest --engine hbase tests/histories tests/hbase/test_{two_gateways,sites}.py tests/thrift_api/test_contention.py
 }
 
 part sanitize 45 "replication, access, monitoring and commands under ASan and UBSan; most of the time is its first build"

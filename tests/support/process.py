@@ -49,7 +49,9 @@ def serve_command(data: Path, *options: str, embedded: bool = False) -> list[str
     }
     defaults = [word for name, value in usual.items() if value and name not in options for word in (name, value)]
     # Whatever the machine's size, so that rows are shared among threads.
-    threads = ["--hbase-threads", "2"] if "--hbase" in defaults and "--hbase-threads" not in options else []
+    threads = (
+        ["--hbase-threads", "2"] if "--hbase" in [*defaults, *options] and "--hbase-threads" not in options else []
+    )
     return [str(BINARY), "serve", "--data", str(data), *defaults, *threads, *options]
 
 
