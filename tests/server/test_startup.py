@@ -7,14 +7,8 @@ from pathlib import Path
 import pytest
 
 from support.client import open_table
-from support.process import HOST, Launch, Server, serve_command
+from support.process import HOST, Launch, Server, failed_start, serve_command
 from support.waiting import PATIENCE_SECONDS
-
-
-def failed_start(data: Path, *options: str) -> str:
-    outcome = subprocess.run(serve_command(data, *options), capture_output=True, text=True, timeout=PATIENCE_SECONDS)
-    assert outcome.returncode > 0
-    return outcome.stderr
 
 
 def refusal(data: Path) -> str:
@@ -110,3 +104,19 @@ def test_a_log_whose_unsynced_end_is_torn_opens_by_itself(launch: Launch) -> Non
     server.start()
     with open_table(server.address, name) as table:
         assert len(table.contents()) == 100
+
+
+@pytest.mark.parametrize("name", ["store", "store/LOCK", "SYNCED"])
+def test_a_store_that_may_not_be_written_is_refused(launch: Launch, name: str) -> None:
+    # There even root has only an owner's rights.
+    unprivileged = ["unshare", "--user"]
+    if subprocess.run([*unprivileged, "true"], check=False).returncode != 0:
+        pytest.skip("needs user namespaces")
+    server = launch()
+    server.stop()
+    (server.data / name).chmod(0o500)
+    command = [*unprivileged, *serve_command(server.data)]
+    outcome = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+    (server.data / name).chmod(0o700)
+    assert outcome.returncode > 0
+    assert "Permission denied" in outcome.stderr

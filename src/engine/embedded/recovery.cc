@@ -1,5 +1,8 @@
 #include "engine/embedded/recovery.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
@@ -105,6 +108,12 @@ void SyncLogs(const Options& options) {
     Check(log->InvalidateCache(0, 0));
     Check(log->Close({}, nullptr));
   }
+}
+
+bool LacksPermissions(const Options& options) {
+  const auto is_denied = [](const fs::path& path) { return ::access(path.c_str(), W_OK) != 0 && errno == EACCES; };
+  const fs::path store = StoreIn(options.directory);
+  return std::ranges::any_of(std::array{store, store / "LOCK", SyncRecord::PathIn(options.directory)}, is_denied);
 }
 
 bool HasRoomToRecover(const Options& options) {

@@ -23,6 +23,9 @@ rocksdb::Status OpenReadOnly(const Options& options, const rocksdb::Options& set
 // Leaves in the logs only what is on the disk, so that they can be read without being recovered. That needs no space.
 void SyncLogs(const Options& options);
 
+// Unlike a full disk, that does not pass by itself.
+bool LacksPermissions(const Options& options);
+
 // Whether the disk takes writes, and has space for a table file of all that is in the logs.
 bool HasRoomToRecover(const Options& options);
 

@@ -26,7 +26,7 @@ StoreKeeper::StoreKeeper(Options options) : options_(std::move(options)) {
   try {
     Open(false);
   } catch (const Error& error) {
-    if (error.code() != Code::kUnavailable || !TryToStartReading(error.what())) throw;
+    if (error.code() != Code::kUnavailable || LacksPermissions(options_) || !TryToStartReading(error.what())) throw;
   }
   thread_ = std::thread([this] { RecoverFromFailures(); });
 }
