@@ -49,6 +49,8 @@ struct MemoryPlan {
   size_t block_cache = total / 100 * 12;
   // Larger ones would only make a restart after a crash slower.
   size_t memtables = std::min(total / 100 * 20, 192 * kMiB);
+  // The most that they read ahead, as engine/embedded/database.cc sets it.
+  size_t compactions = memtables / 8 * 3;
   size_t requests = total / 100 * 15;
   size_t spools = total / 100 * 10;
   size_t scanners = total / 100 * 5;
@@ -114,7 +116,7 @@ std::jthread KeepCachesWithin(const MemoryPlan& memory, Engine& engine, std::fun
   if (!store) return {};
   return std::jthread([&memory, store, clients_bytes = std::move(clients_bytes)](const std::stop_token& stop) {
     constexpr std::chrono::milliseconds kInterval(50);
-    const size_t reserved = kProgramBytes + memory.memtables + memory.schemas + memory.long_heads;
+    const size_t reserved = kProgramBytes + memory.memtables + memory.compactions + memory.schemas + memory.long_heads;
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any stopping;

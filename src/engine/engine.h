@@ -50,8 +50,8 @@ class Engine {
   virtual Task<> Read(const TableName& table, std::span<const Get> gets, RowSink& sink) = 0;
   virtual Task<std::unique_ptr<Scanner>> OpenScanner(const TableName& table, Scan scan) = 0;
 
-  // Each write is atomic, and they apply in order. One that fails says so in its result, and stops the rest only if it
-  // asks to. One with a token follows TokenUse; a failure is not recorded.
+  // Each write is atomic, and those to one row apply in order. One that fails says so in its result, and stops the rest
+  // only if it asks to. One with a token follows TokenUse; a failure is not recorded.
   virtual Task<std::vector<WriteResult>> Write(const TableName& table, std::span<const RowWrite> writes) = 0;
   // Reads, decides and writes as one atomic step: a single write with a decider, whose failure it throws.
   Task<UpdateResult> Update(const TableName& table, RowUpdate update, const UpdateFunction& function);
