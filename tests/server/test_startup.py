@@ -85,7 +85,7 @@ def test_a_log_that_lost_acknowledged_writes_is_refused_until_that_is_accepted(l
     server = launch()
     name, log = stop_with_rows(server)
     damaged = bytearray(log.read_bytes())
-    damaged[len(damaged) // 2] ^= 1
+    damaged[len(damaged.rstrip(b"\0")) // 2] ^= 1
     log.write_bytes(damaged)
     assert "log is damaged" in failed_start(server.data)
     assert log.read_bytes() == damaged
@@ -99,7 +99,8 @@ def test_a_log_that_lost_acknowledged_writes_is_refused_until_that_is_accepted(l
 def test_a_log_whose_unsynced_end_is_torn_opens_by_itself(launch: Launch) -> None:
     server = launch()
     name, log = stop_with_rows(server)
-    with log.open("ab") as torn:
+    with log.open("r+b") as torn:
+        torn.seek(len(torn.read().rstrip(b"\0")))
         torn.write(b"\1\2\3\4\x10\0\1" + b"\xaa" * 100)  # A record of 16 bytes with the wrong checksum.
     server.start()
     with open_table(server.address, name) as table:

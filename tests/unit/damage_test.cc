@@ -191,7 +191,7 @@ TEST_F(Damage, ToTheStartOfALogIsReportedAlthoughItsNextBlockStartsWithAWrite) {
     Write(row, {Put("a", std::string(bytes, 'v'))});
     rows_[row] = {row, Cells(row)};
     Check(db().GetCurrentWalFile(&log));
-    return log->SizeFileBytes();
+    return FilesIn(directory()).at("store" + log->PathName()).find_last_not_of('\0') + 1;
   };
   const uint64_t record = write(1000);
   uint64_t size = record;

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "engine/embedded/directories.h"
+#include "engine/embedded/log_padding.h"
 
 namespace cellar::embedded {
 namespace {
@@ -23,8 +24,8 @@ struct Logs {
 
 class LogFile final : public rocksdb::FSWritableFile {
  public:
-  LogFile(std::unique_ptr<FSWritableFile> file, fs::path path, Logs& logs)
-      : path_(std::move(path)), logs_(logs), file_(std::move(file)) {}
+  LogFile(std::unique_ptr<FSWritableFile> file, LogPadding padding, fs::path path, Logs& logs)
+      : path_(std::move(path)), logs_(logs), file_(std::move(file)), padding_(std::move(padding)) {}
 
   using FSWritableFile::Append;
   IOStatus Append(const rocksdb::Slice& bytes, const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
@@ -51,6 +52,7 @@ class LogFile final : public rocksdb::FSWritableFile {
     if (is_first) status_ = SyncEntries(logs_.disk, path_.parent_path());
     if (status_.ok()) status_ = file_->Append(bytes, options, debug);
     if (status_.ok()) status_ = file_->Flush(options, debug);
+    if (status_.ok()) status_ = padding_.Follow(bytes.size());
     if (status_.ok()) status_ = file_->Sync(options, debug);
     if (status_.ok() && is_first) logs_.record.NoteLog(std::stoull(path_.stem()));
     if (!status_.ok()) logs_.have_failed = true;
@@ -74,6 +76,7 @@ class LogFile final : public rocksdb::FSWritableFile {
 
   std::mutex file_mutex_;
   std::unique_ptr<FSWritableFile> file_;
+  LogPadding padding_;
   IOStatus status_;
   bool was_written_ = false;
 
@@ -93,9 +96,11 @@ class Ordered final : public rocksdb::FileSystemWrapper {
                            std::unique_ptr<rocksdb::FSWritableFile>* result, IODebugContext* debug) override {
     if (logs_.have_failed) return IOStatus::IOError("the log could not be synced");
     IOStatus status = target()->NewWritableFile(path, options, result, debug);
-    if (status.ok() && path.ends_with(".log")) {
-      *result = std::make_unique<LogFile>(std::move(*result), path, logs_);
-    }
+    if (!status.ok() || !path.ends_with(".log")) return status;
+    std::unique_ptr<rocksdb::FSRandomRWFile> padded;
+    status = target()->NewRandomRWFile(path, options, &padded, debug);
+    if (status.ok())
+      *result = std::make_unique<LogFile>(std::move(*result), LogPadding(std::move(padded)), path, logs_);
     return status;
   }
 

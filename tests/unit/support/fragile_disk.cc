@@ -1,5 +1,6 @@
 #include "support/fragile_disk.h"
 
+#include <gtest/gtest.h>
 #include <pthread.h>
 #include <rocksdb/file_system.h>
 
@@ -25,6 +26,13 @@ using rocksdb::IOStatus;
 struct Contents {
   std::string bytes{};
   size_t synced = 0;
+  // Where the zeros that were written ahead of the bytes end.
+  size_t padded = 0;
+  size_t synced_padded = 0;
+
+  [[nodiscard]] std::string Whole() const {
+    return bytes + std::string(std::max(padded, bytes.size()) - bytes.size(), '\0');
+  }
 };
 // A directory's files, by name.
 using Entries = std::map<std::string, std::shared_ptr<Contents>>;
@@ -88,7 +96,7 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
       }
       for (auto& [name, contents] : folder.synced) {
         Tear(*contents);
-        std::ofstream(path / name, std::ios::binary) << contents->bytes;
+        std::ofstream(path / name, std::ios::binary) << contents->Whole();
       }
       folder.seen = folder.synced;
       folder.is_reachable = true;
@@ -114,6 +122,15 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
     std::unique_ptr<rocksdb::FSWritableFile> real;
     if (IOStatus status = target()->ReopenWritableFile(path, {}, &real, debug); !status.ok()) return status;
     *result = std::make_unique<File>(*this, std::move(real), path, FolderOf(path).seen.at(NameOf(path)));
+    return IOStatus::OK();
+  }
+
+  IOStatus NewRandomRWFile(const std::string& path, const rocksdb::FileOptions& /*options*/,
+                           std::unique_ptr<rocksdb::FSRandomRWFile>* result, IODebugContext* debug) override {
+    const std::lock_guard lock(mutex_);
+    std::unique_ptr<rocksdb::FSRandomRWFile> real;
+    if (IOStatus status = target()->NewRandomRWFile(path, {}, &real, debug); !status.ok()) return status;
+    *result = std::make_unique<Padding>(*this, std::move(real), FolderOf(path).seen.at(NameOf(path)));
     return IOStatus::OK();
   }
 
@@ -170,13 +187,14 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
       if (!status.ok()) contents_->bytes.resize(contents_->synced);
       contents_->bytes.resize(size);
       contents_->synced = size;
+      contents_->synced_padded = contents_->padded;
       return status;
     }
 
     // What a failed sync left in the kernel's cache goes.
     IOStatus InvalidateCache(size_t /*offset*/, size_t /*length*/) override {
       const std::lock_guard lock(files_.mutex_);
-      std::ofstream(path_, std::ios::binary) << contents_->bytes;
+      std::ofstream(path_, std::ios::binary) << contents_->Whole();
       return IOStatus::OK();
     }
 
@@ -187,6 +205,28 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
     Files& files_;
     std::unique_ptr<FSWritableFile> real_;
     std::string path_;
+    std::shared_ptr<Contents> contents_;
+  };
+
+  class Padding final : public rocksdb::FSRandomRWFileOwnerWrapper {
+   public:
+    Padding(Files& files, std::unique_ptr<FSRandomRWFile> real, std::shared_ptr<Contents> contents)
+        : FSRandomRWFileOwnerWrapper(std::move(real)), files_(files), contents_(std::move(contents)) {}
+
+    IOStatus Write(uint64_t offset, const rocksdb::Slice& zeros, const IOOptions& options,
+                   IODebugContext* debug) override {
+      const std::lock_guard lock(files_.mutex_);
+      EXPECT_EQ(offset, contents_->bytes.size());
+      EXPECT_EQ(zeros.ToStringView().find_first_not_of('\0'), std::string_view::npos);
+      const IOStatus status = files_.Begin(Fault::kFull);
+      const rocksdb::Slice taken(zeros.data(), status.ok() ? zeros.size() : files_.Below(zeros.size() + 1));
+      contents_->padded = std::max(contents_->padded, offset + taken.size());
+      const IOStatus written = FSRandomRWFileOwnerWrapper::Write(offset, taken, options, debug);
+      return written.ok() ? status : written;
+    }
+
+   private:
+    Files& files_;
     std::shared_ptr<Contents> contents_;
   };
 
@@ -250,17 +290,21 @@ class FragileDisk::Files final : public rocksdb::FileSystemWrapper {
     return status;
   }
 
-  // The unsynced end is cut anywhere, and the sectors that it added may have stayed zeros.
+  // The unsynced end is cut anywhere, and the sectors that it changed may have stayed zeros.
   void Tear(Contents& contents) {
     constexpr size_t kSectorBytes = 512;
     std::string& bytes = contents.bytes;
     const size_t unsynced = bytes.size() - contents.synced;
     if (!OneIn(3)) bytes.resize(contents.synced + (OneIn(2) ? 0 : Below(unsynced + 1)));
     const size_t odds = OneIn(2) ? 0 : 1 + Below(8);
-    for (size_t at = (contents.synced / kSectorBytes + 1) * kSectorBytes; at < bytes.size(); at += kSectorBytes) {
-      if (odds != 0 && OneIn(odds)) std::fill_n(&bytes[at], std::min(kSectorBytes, bytes.size() - at), '\0');
+    for (size_t at = contents.synced; at < bytes.size();) {
+      const size_t end = std::min((at / kSectorBytes + 1) * kSectorBytes, bytes.size());
+      const bool was_zeros = at % kSectorBytes == 0 || at < contents.synced_padded;
+      if (was_zeros && odds != 0 && OneIn(odds)) std::fill_n(&bytes[at], end - at, '\0');
+      at = end;
     }
     contents.synced = bytes.size();
+    contents.padded = contents.synced_padded += Below(contents.padded - contents.synced_padded + 1);
   }
 
   fs::path root_;
