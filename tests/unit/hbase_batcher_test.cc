@@ -162,12 +162,12 @@ TEST(HBaseBatcher, LearnsFromAReplyThatItThrewAway) {
   EXPECT_LE(server.most_rows_owed, 4);
 }
 
-TEST(HBaseBatcher, SendsSmallRowsTogether) {
+TEST(HBaseBatcher, SendsSmallRowsTogetherButOnSeveralOfTheServersThreads) {
   FakeServer server(100);
   Reader reader(server, 12 * kMiB);
   ASSERT_EQ(reader.GetAtOnce(1), 1);
-  EXPECT_EQ(reader.GetAtOnce(400), 400);
-  EXPECT_EQ(server.calls, 2);
+  EXPECT_EQ(reader.GetAtOnce(320), 320);
+  EXPECT_EQ(server.calls, 1 + 10);
 }
 
 }  // namespace

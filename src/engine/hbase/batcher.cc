@@ -15,14 +15,17 @@ constexpr size_t kActionsEnough = 8;
 constexpr std::chrono::microseconds kPatience(1000);
 constexpr std::chrono::milliseconds kExpiryInterval(100);
 
-// A server works through a call on one thread, and each conditional write waits there for a sync of its own.
+// A server works through a call on one thread. There it reads each get by itself, and each conditional write waits for
+// a sync of its own.
 constexpr size_t kWeightMax = 4 * kMiB;
 constexpr size_t kActionWeight = kWeightMax / 512;
+constexpr size_t kGetWeight = kWeightMax / 33;
 constexpr size_t kConditionWeight = kWeightMax / 9;
 
 size_t WeightOf(const Action& action) {
-  return (action.condition.empty() ? kActionWeight : kConditionWeight) + action.condition.size() + action.cells.size() +
-         action.get.size();
+  const size_t bytes = action.condition.size() + action.cells.size() + action.get.size();
+  if (!action.condition.empty()) return kConditionWeight + bytes;
+  return (action.get.empty() ? kActionWeight : kGetWeight) + bytes;
 }
 
 }  // namespace
