@@ -13,6 +13,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/race_check.h"
+#include "net/taking_turns.h"
 
 namespace cellar::net {
 namespace {
@@ -45,6 +46,11 @@ Budget& PipelinedBytes() {
 IpAddress IpAddressOf(const asio::ip::address& address) {
   const auto v6 = address.is_v4() ? asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6();
   return {v6.to_bytes()};
+}
+
+Task<> DisconnectInTurn() {
+  co_await AwaitTurn();
+  throw Disconnected();
 }
 
 }  // namespace
@@ -153,6 +159,7 @@ Task<bool> SocketConnection::ReadMore(bool between_requests) {
   }
   awaiting_request_ = false;
   end_ += read.bytes;
+  if (read.failure) co_await AwaitTurn();
   co_return !read.failure.failed();
 }
 
@@ -227,7 +234,7 @@ Task<> SocketConnection::WriteEncrypted(std::string_view first, std::string_view
   const auto widen = [this] { WidenIfPipelined(); };
   if (!first.empty()) written = co_await tls_->Write(first, widen);
   if (!written.failure && !second.empty()) written = co_await tls_->Write(second, widen);
-  if (written.failure) throw Disconnected();
+  if (written.failure) co_await DisconnectInTurn();
   bytes_sent_since_read_ += first.size() + second.size();
 }
 
@@ -242,7 +249,7 @@ Task<> SocketConnection::WriteInClear(std::string_view first, std::string_view s
       WidenIfPipelined();
       failure = (co_await Operation([this](auto handler) { socket_.async_wait(Socket::wait_write, handler); })).failure;
     }
-    if (failure) throw Disconnected();
+    if (failure) co_await DisconnectInTurn();
     bytes_sent_since_read_ += sent;
     if (sent < first.size()) {
       first.remove_prefix(sent);

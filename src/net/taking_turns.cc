@@ -10,8 +10,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::milliseconds kLineTime(1);
+// Short, since a call that starts here may do many times as much work when it comes back from the pool.
+constexpr std::chrono::microseconds kLineTime(200);
 constexpr size_t kTurnBytes = 32 * kKiB;
+// Enough for a small call whose head and body arrive apart.
+constexpr size_t kReadsOutOfLine = 1;
 
 // One for each network thread.
 class Line {
@@ -51,6 +54,11 @@ Task<> AfterTurn(Task<> next) {
   co_await std::move(next);
 }
 
+Task<> ThenTurn(Task<> first) {
+  co_await std::move(first);
+  co_await Turn();
+}
+
 class TurnTaker final : public Connection {
  public:
   explicit TurnTaker(Connection& inner) : inner_(inner) {}
@@ -59,10 +67,16 @@ class TurnTaker final : public Connection {
     moved_bytes_ += bytes;
     inner_.Consume(bytes);
   }
-  Task<> Receive() override { return InTurn(inner_.Receive()); }
-  Task<> Flush(std::string_view head) override { return InTurn(inner_.Flush(head)); }
+  // The turn follows the read, so that the work on what has arrived counts towards the line's time.
+  Task<> Receive() override {
+    ++reads_;
+    return IsTurnDue() || reads_ > kReadsOutOfLine ? ThenTurn(inner_.Receive()) : inner_.Receive();
+  }
+  Task<> Flush(std::string_view head) override {
+    return IsTurnDue() ? AfterTurn(inner_.Flush(head)) : inner_.Flush(head);
+  }
   Task<bool> AwaitRequest() override {
-    moved_bytes_ = 0;
+    moved_bytes_ = reads_ = 0;
     return inner_.AwaitRequest();
   }
 
@@ -78,18 +92,21 @@ class TurnTaker final : public Connection {
   [[nodiscard]] const Resources& resources() const override { return inner_.resources(); }
 
  private:
-  // `step` has not started. The output that it sends counts towards the next turn, so one large reply never waits.
-  Task<> InTurn(Task<> step) {
+  // The output that is about to be sent counts towards the next turn, so one large reply never waits.
+  bool IsTurnDue() {
     const bool is_due = moved_bytes_ >= kTurnBytes;
     moved_bytes_ = (is_due ? 0 : moved_bytes_) + inner_.output().size();
-    return is_due ? AfterTurn(std::move(step)) : std::move(step);
+    return is_due;
   }
 
   Connection& inner_;
   size_t moved_bytes_ = 0;
+  size_t reads_ = 0;
 };
 
 }  // namespace
+
+Task<> AwaitTurn() { co_await Turn(); }
 
 Task<> ServeTakingTurns(Connection& connection, LoginWatch& login, const decltype(Handler::serve)& serve) {
   TurnTaker taker(connection);
