@@ -82,7 +82,10 @@ Task<bool> SocketConnection::AwaitFirstRequest() {
     awaiting_request_ = false;
     bool is_ready = !peeked.failure;
     if (is_ready && first == kTlsFirstByte) is_ready = co_await Handshake();
-    if (!is_ready) co_return false;
+    if (!is_ready) {
+      co_await AwaitTurn();
+      co_return false;
+    }
   }
   co_return co_await AwaitRequest();
 }
@@ -292,6 +295,7 @@ Task<> SocketConnection::Finish() {
     if (undelivered == 0) ++quiet;
     timer.expires_after(kInterval);
     co_await Operation([&timer](auto handler) { timer.async_wait(handler); });
+    co_await AwaitTurn();
   }
 }
 

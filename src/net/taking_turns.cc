@@ -13,8 +13,10 @@ using Clock = std::chrono::steady_clock;
 // Short, since a call that starts here may do many times as much work when it comes back from the pool.
 constexpr std::chrono::microseconds kLineTime(200);
 constexpr size_t kTurnBytes = 32 * kKiB;
-// Enough for a small call whose head and body arrive apart.
-constexpr size_t kReadsOutOfLine = 1;
+// Less than the smallest buffer holds, so the server's own limit on a read does not pass for a slow client.
+constexpr size_t kScrapBytes = kKiB;
+// Enough for a call whose end arrives apart.
+constexpr size_t kScrapsOutOfLine = 1;
 
 // One for each network thread.
 class Line {
@@ -54,11 +56,6 @@ Task<> AfterTurn(Task<> next) {
   co_await std::move(next);
 }
 
-Task<> ThenTurn(Task<> first) {
-  co_await std::move(first);
-  co_await Turn();
-}
-
 class TurnTaker final : public Connection {
  public:
   explicit TurnTaker(Connection& inner) : inner_(inner) {}
@@ -69,14 +66,18 @@ class TurnTaker final : public Connection {
   }
   // The turn follows the read, so that the work on what has arrived counts towards the line's time.
   Task<> Receive() override {
-    ++reads_;
-    return IsTurnDue() || reads_ > kReadsOutOfLine ? ThenTurn(inner_.Receive()) : inner_.Receive();
+    const bool is_due = IsTurnDue();
+    const size_t bytes_before = inner_.input().size();
+    co_await inner_.Receive();
+    const bool is_scrap = inner_.input().size() - bytes_before < kScrapBytes;
+    if (is_scrap) ++scraps_;
+    if (is_due || (is_scrap && scraps_ > kScrapsOutOfLine)) co_await Turn();
   }
   Task<> Flush(std::string_view head) override {
     return IsTurnDue() ? AfterTurn(inner_.Flush(head)) : inner_.Flush(head);
   }
   Task<bool> AwaitRequest() override {
-    moved_bytes_ = reads_ = 0;
+    moved_bytes_ = scraps_ = 0;
     return inner_.AwaitRequest();
   }
 
@@ -101,7 +102,7 @@ class TurnTaker final : public Connection {
 
   Connection& inner_;
   size_t moved_bytes_ = 0;
-  size_t reads_ = 0;
+  size_t scraps_ = 0;
 };
 
 }  // namespace

@@ -14,14 +14,18 @@ class ReadyConnection : public Connection {
  public:
   Task<> Receive() override {
     had_waited_to_read = others_have_run;
+    input_.append(bytes_per_read, 'x');
     co_return;
   }
-  Task<bool> AwaitRequest() override { co_return true; }
+  Task<bool> AwaitRequest() override {
+    input_.append(bytes_per_read, 'x');
+    co_return true;
+  }
   Task<> Flush(std::string_view /*head*/) override { co_return; }
-  void Consume(size_t /*bytes*/) override {}
+  [[nodiscard]] std::string_view input() const override { return input_; }
+  void Consume(size_t bytes) override { input_.erase(0, bytes); }
   Spool& output() override { return output_; }
 
-  MOCK_METHOD(std::string_view, input, (), (const, override));
   MOCK_METHOD(bool, takes_requests, (), (const, override));
   MOCK_METHOD(bool, IsAbandoned, (), (override));
   MOCK_METHOD(bool, can_start_tls, (), (const, override));
@@ -41,10 +45,12 @@ class ReadyConnection : public Connection {
     co_return waited;
   }
 
+  size_t bytes_per_read = 0;
   bool others_have_run = false;
   bool had_waited_to_read = false;
 
  private:
+  std::string input_;
   ThreadPool pool_{0, "unused"};
   SpoolSpace space_{"", Budget(kMiB), Budget(0), pool_};
   Spool output_{space_};
@@ -55,22 +61,22 @@ class TakingTurns : public testing::Test {
   // Which reads wait, among those of calls that each take this many after their first.
   std::vector<bool> WaitsOfReads(const std::vector<int>& calls, size_t bytes_per_read) {
     std::vector<bool> waits;
+    socket_.bytes_per_read = bytes_per_read;
     LoginWatch login([] { return true; });
-    RunBlocking(ServeTakingTurns(socket_, login, [&](Connection& connection, LoginWatch& /*login*/) {
-      return Read(connection, calls, bytes_per_read, waits);
-    }));
+    RunBlocking(ServeTakingTurns(
+        socket_, login, [&](Connection& connection, LoginWatch& /*login*/) { return Read(connection, calls, waits); }));
     return waits;
   }
 
   ReadyConnection socket_;
 
  private:
-  Task<> Read(Connection& connection, const std::vector<int>& calls, size_t bytes_per_read, std::vector<bool>& waits) {
+  Task<> Read(Connection& connection, const std::vector<int>& calls, std::vector<bool>& waits) {
     co_await Yield();
     for (const int reads : calls) {
       co_await connection.AwaitRequest();
       for (int read = 0; read < reads; ++read) {
-        connection.Consume(bytes_per_read);
+        connection.Consume(connection.input().size());
         const bool waited = co_await socket_.Waits(connection.Receive());
         waits.push_back(waited);
       }
@@ -79,7 +85,11 @@ class TakingTurns : public testing::Test {
 };
 
 TEST_F(TakingTurns, SmallCallsInTwoPiecesNeverWait) {
-  EXPECT_THAT(WaitsOfReads({1, 1, 1}, kKiB), testing::ElementsAre(false, false, false));
+  EXPECT_THAT(WaitsOfReads({1, 1, 1}, 100), testing::ElementsAre(false, false, false));
+}
+
+TEST_F(TakingTurns, ACallThatASmallBufferCutsUpDoesNotWait) {
+  EXPECT_THAT(WaitsOfReads({14}, 2 * kKiB), testing::AllOf(testing::SizeIs(14), testing::Each(false)));
 }
 
 TEST_F(TakingTurns, ACallThatTricklesWaitsForEachFurtherPiece) {
