@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/measured_scanner.h"
 #include "support/test_engine.h"
 
 namespace cellar::test {
@@ -110,6 +111,19 @@ TEST_F(Rows, AGetOfManyTurnsSeesOneInstant) {
   read.Finish();
   ASSERT_EQ(sink.pieces.size(), 1U);
   EXPECT_TRUE(std::ranges::equal(sink.pieces[0].cells, puts, {}, &Cell::value, &Change::value));
+}
+
+TEST_F(Rows, AScanKeepsNoPlaceInARowThatItHasLeft) {
+  CreateFamilies({FamilyWith("f", {}), FamilyWith("g", {})});
+  Write("r", {Put("q", "1"), {ChangeKind::kPut, {"g", std::string(kKiB, 'q')}, "unread"}});
+  for (const bool reversed : {false, true}) {
+    Scan scan;
+    scan.reversed = reversed;
+    scan.selection.columns.Add("f", std::nullopt);
+    const auto scanner = Open(std::move(scan));
+    EXPECT_EQ(Fetch(*scanner).size(), 1U);
+    EXPECT_LT(dynamic_cast<const MeasuredScanner&>(*scanner).place_bytes(), kKiB);
+  }
 }
 
 TEST(RewriteLimit, RefusesALargeRewriteButNotALargeDelete) {

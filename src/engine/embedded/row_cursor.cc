@@ -21,6 +21,12 @@ void RowCursor::OpenAtSource(std::string_view row_prefix) {
   EnterSourcePage();
 }
 
+void RowCursor::Close() {
+  reader_ = {};
+  only_page_ = {};
+  ended_ = true;
+}
+
 void RowCursor::Detach() {
   if (const StoredCell* cell = reader_.cell()) {
     ended_ = false;

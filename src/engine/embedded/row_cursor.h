@@ -18,6 +18,8 @@ class RowCursor {
   void Open(std::string_view row_prefix);
   // The same, when the source is at the row's first page.
   void OpenAtSource(std::string_view row_prefix);
+  // Lets go of the row's page. Call it before anything else moves the source, which may free that page.
+  void Close();
 
   // A source serves for one turn. The cursor keeps its place in between, so both must read the same snapshot.
   void Attach(PageSource& source) { source_ = &source; }

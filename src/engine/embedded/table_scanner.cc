@@ -56,6 +56,7 @@ class TableScanner final : public MeasuredScanner {
   bool FindCells(PageSource& source) {
     while (!in_row_ || !(reader_.in_piece() || reader_.HasCells())) {
       in_row_ = false;
+      reader_.cursor().Close();
       if (reader_.filtered() && reader_.filtered()->finished()) rows_left_ = 0;
       if (rows_left_ == 0) return false;
       source.effort().PauseIfSpent();
