@@ -27,8 +27,10 @@ class FakeServer {
     thread_ = std::jthread([this] { Serve(); });
   }
 
-  // A stopped loop leaves its connection open.
-  ~FakeServer() { ::shutdown(client_.get(), SHUT_RDWR); }
+  void HangUp() const {
+    ::shutdown(listener_.get(), SHUT_RDWR);
+    ::shutdown(client_.get(), SHUT_RDWR);
+  }
 
   net::Address address;
   std::atomic<size_t> most_rows_owed = 0;
@@ -116,8 +118,13 @@ class FakeServer {
 class Reader {
  public:
   Reader(const FakeServer& server, size_t reply_bytes_max)
-      : location_{{}, server.address}, reply_bytes_max_(reply_bytes_max) {}
-  ~Reader() { loop_.Stop(); }
+      : server_(server), location_{{}, server.address}, reply_bytes_max_(reply_bytes_max) {}
+  // A stopped loop would abandon an open connection. A get that fails shows that it has ended.
+  ~Reader() {
+    server_.HangUp();
+    EXPECT_EQ(GetAtOnce(1), 0);
+    loop_.Stop();
+  }
 
   // Returns how many were answered.
   int GetAtOnce(int count) { return RunBlocking(RunOn(loop_, GetAll(count))); }
@@ -139,6 +146,7 @@ class Reader {
     co_return answered;
   }
 
+  const FakeServer& server_;
   Location location_;
   size_t reply_bytes_max_;
   net::ClientLoop loop_{"test"};
