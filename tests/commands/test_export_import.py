@@ -12,7 +12,7 @@ import pytest
 
 from support.client import Connection, Table, cells_of, column, noise, pack, unique_name
 from support.commands import Commands
-from support.process import HOST, MIB
+from support.process import HOST, MIB, skip_if_sanitized
 from support.proxy import DroppingProxy
 from support.stores import succeeds
 from support.waiting import wait_until
@@ -266,6 +266,7 @@ def test_an_import_whose_reply_is_lost_stores_one_version(server, cellar: Comman
 
 def peak_memory(command: list[str], report: Path) -> int:
     subprocess.run(["/usr/bin/time", "--format=%M", f"--output={report}", *command], check=True, timeout=600)
+    skip_if_sanitized()
     return int(report.read_text()) * 1024
 
 

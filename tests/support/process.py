@@ -20,6 +20,11 @@ MIB = 1 << 20
 HBASE_VARIABLE = "CELLAR_TEST_HBASE"
 
 
+def skip_if_sanitized() -> None:
+    if "CELLAR_SANITIZED" in os.environ:
+        pytest.skip("a sanitizer adds memory and threads of its own")
+
+
 def hbase_url() -> str | None:
     """The cluster under this run's servers; none with the embedded engine."""
     return os.environ.get(HBASE_VARIABLE) or None
@@ -155,8 +160,7 @@ class Server:
             assert outcome.returncode == 0, outcome.stderr
 
     def _status(self, field: str) -> int:
-        if "CELLAR_SANITIZED" in os.environ:
-            pytest.skip("a sanitizer adds memory and threads of its own")
+        skip_if_sanitized()
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
 
