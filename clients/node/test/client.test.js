@@ -89,8 +89,7 @@ test("quick calls are not put behind a slow one", async (t) => {
   const [{ name }, relay] = [await newTable(t), await Relay.start(t)];
   const table = relay.client({ poolSize: 2 }).table(name);
   const crowd = () => Promise.all(times(100, () => table.get("r")));
-  while (relay.seen("cellarInfo").length < 2) await crowd();
-  await crowd();
+  while (new Set(relay.seen("get").map((call) => call.socket)).size < 2) await crowd();
   relay.next("getMultiple", (call) => crowd().then(call.pass));
   assert.deepEqual(await table.getMany(["r"]), [[]]);
   assert.equal(relay.seen("getMultiple").length, 1);

@@ -98,7 +98,7 @@ class Relay {
       const call = callOf(message, () => new Promise((resolve) => ((onReply = resolve), server.write(message.bytes))));
       turn = turn.then(async () => {
         if (client.destroyed) return;
-        this.calls.push(call);
+        this.calls.push({ ...call, socket: client });
         const usual = isHBase && call.name.startsWith("cellar") ? call.unknownMethod : call.pass;
         const reply = await (this.#plans.get(call.name)?.() ?? usual)(call);
         if (!reply) client.destroy();
